@@ -1,0 +1,1 @@
+"""Pure array functions: solvers, merging and nearest neighbours."""

@@ -1,0 +1,1 @@
+"""The recognition methods and their calibration: immutable values, no I/O."""

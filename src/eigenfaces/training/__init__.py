@@ -1,0 +1,1 @@
+"""Fitting in memory, streamed and on Dask, by one algorithm."""
