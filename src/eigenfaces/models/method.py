@@ -1,8 +1,9 @@
 """What every recognition method provides: crop → features → subspace → score."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -22,6 +23,18 @@ class Templates:
     def people(self) -> int:
         return len(self.starts) - 1
 
+    @cached_property
+    def squared_norms(self) -> np.ndarray:
+        return np.einsum("ij,ij->i", self.rows, self.rows)
+
+    def of(self, person: int) -> np.ndarray:
+        return self.rows[self.starts[person] : self.starts[person + 1]]
+
+    @classmethod
+    def stack(cls, rows: Sequence[np.ndarray], crops_of: Callable[[int], np.ndarray]) -> Self:
+        """Join each person's rows, as `Method.template` gave them."""
+        return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]), crops_of)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -29,6 +42,7 @@ class Comparison:
 
     scores: np.ndarray  # (n, p); higher is closer
     residuals: np.ndarray  # (n,) distances from the method's subspace
+    is_face: np.ndarray | None = None  # (n,) the method's own verdict; None leaves it to the residuals
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,15 @@ class Method(ABC):
     """A fitted, immutable space shared by all people. People join it later through `template`."""
 
     name: ClassVar[str]
+    # `fit` is given a sample of at most this many crops, and so is each calibration fit.
+    sample_size: ClassVar[int] = 3000
+    # The gallery's own evidence counts as much as `prior_threshold` once it holds this many people.
+    prior_people: ClassVar[int] = 20
+
+    @property
+    @abstractmethod
+    def components(self) -> int:
+        """The number of components in use."""
 
     @classmethod
     @abstractmethod
@@ -55,6 +78,14 @@ class Method(ABC):
         cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
     ) -> Self:
         """Fit the shared space to features (n, ...) with ascending labels (n,); one image is enough."""
+
+    def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
+        """Fit to part of this model's data, so that held-out scores are on this model's scale."""
+        return self.fit(features, labels, components)
+
+    def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray | None:
+        """Thresholds (p,) at which `rate` of strangers get any name, known without calibrating."""
+        return None
 
     @abstractmethod
     def template(self, features: np.ndarray) -> np.ndarray:
