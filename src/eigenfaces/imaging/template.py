@@ -2,7 +2,7 @@
 
 import numpy as np
 
-# (width, height). The size and framing of the AT&T portraits, so that such crops and photos mix in one gallery.
+# (width, height). Sized and framed like the AT&T portraits, so that crops and photos can share a gallery.
 PHOTO_SIZE = (92, 112)
 
 # (x, y) in YuNet's order: the eye on the picture's left, the other eye, the nose's tip, the mouth's corners.
