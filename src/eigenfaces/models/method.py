@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class Templates:
     rows: np.ndarray  # (m, width) float32
     starts: np.ndarray  # (p + 1,)
     crops_of: Callable[[int], np.ndarray]  # person i's crops, for methods that rescore a shortlist exactly
+    # Whatever follows from these rows and is worth keeping between queries, such as thresholds.
+    derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def people(self) -> int:
@@ -61,6 +63,8 @@ class Method(ABC):
     sample_size: ClassVar[int] = 3000
     # The gallery's own evidence counts as much as `prior_threshold` once it holds this many people.
     prior_people: ClassVar[int] = 20
+    # How many times calibration calls `fit_like`, each time without a different part of the people.
+    folds: ClassVar[int] = 5
 
     @property
     @abstractmethod

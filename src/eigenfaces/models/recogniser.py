@@ -1,0 +1,119 @@
+"""A fitted method with its calibration: everything needed to judge a crop."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from eigenfaces.errors import InputError
+from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.models.calibration import Calibration
+from eigenfaces.models.method import Method, Templates
+from eigenfaces.models.registry import method_class
+
+_METHOD, _CALIBRATION = "method.", "calibration."
+_BATCH = 256
+
+
+class Judgement(NamedTuple):
+    """n crops against p people. A face is known as its best-scoring person if it reaches their threshold."""
+
+    scores: np.ndarray  # (n, p); higher is closer
+    thresholds: np.ndarray  # (p,)
+    residuals: np.ndarray  # (n,)
+    is_face: np.ndarray  # (n,) bool
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """Holds no people: they are `Templates`, which can grow without a refit."""
+
+    method: Method
+    calibration: Calibration
+
+    @property
+    def components(self) -> int:
+        return self.method.components
+
+    def template(self, crops: np.ndarray) -> np.ndarray:
+        """The rows that stand for one person, from all their crops (n, h, w)."""
+        return self.method.template(self.method.describe(crops))
+
+    def thresholds(self, templates: Templates, rate: float) -> np.ndarray:
+        """The scores (p,) at which `rate` of strangers get any of these people's names."""
+        key = (self, rate)
+        if key not in templates.derived:
+            templates.derived[key] = self._thresholds(templates, rate)
+        return templates.derived[key]
+
+    def _thresholds(self, templates: Templates, rate: float) -> np.ndarray:
+        if not 0 < rate < 1:
+            raise InputError(f"the false-accept rate is {rate}; it must lie between 0 and 1, such as 0.01")
+        thresholds = np.full(templates.people, self.calibration.threshold(rate, templates.people))
+        prior = self.method.prior_threshold(rate, templates)
+        if prior is not None:
+            thresholds += self.calibration.prior_share * (prior - thresholds)
+        thresholds.flags.writeable = False
+        return thresholds
+
+    def judge(self, crops: np.ndarray, templates: Templates, rate: float) -> Judgement:
+        """Score crops (n, h, w) against everyone."""
+        thresholds = self.thresholds(templates, rate)
+        if len(crops) > _BATCH:
+            parts = [
+                self.judge(crops[at : at + _BATCH], templates, rate) for at in range(0, len(crops), _BATCH)
+            ]
+            scores, _, residuals, faces = map(np.concatenate, zip(*parts, strict=True))
+            return Judgement(scores, thresholds, residuals, faces)
+        found = self.method.compare(self.method.describe(crops), templates)
+        is_face = (
+            found.residuals <= self.calibration.residual_limit if found.is_face is None else found.is_face
+        )
+        return Judgement(found.scores, thresholds, found.residuals, is_face)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The whole state, for storing."""
+        parts = {_METHOD: self.method.to_arrays(), _CALIBRATION: self.calibration.to_arrays()}
+        return {prefix + name: array for prefix, part in parts.items() for name, array in part.items()}
+
+    @classmethod
+    def from_arrays(cls, method_name: str, arrays: Mapping[str, np.ndarray]) -> Self:
+        """The inverse of `to_arrays`."""
+
+        def part(prefix: str) -> dict[str, np.ndarray]:
+            return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+        return cls(
+            method_class(method_name).from_arrays(part(_METHOD)), Calibration.from_arrays(part(_CALIBRATION))
+        )
+
+
+def fit_recogniser(
+    method: str,
+    crops: Rows,
+    labels: np.ndarray,
+    *,
+    components: int | float | None = None,
+    counter_examples: np.ndarray | None = None,
+    memory: int | None = None,
+    mapper: Mapper = map,
+    progress: Callable[[int], None] | None = None,
+) -> tuple[Recogniser, list[np.ndarray]]:
+    """Fit and calibrate a method on uint8 crops (n, h, w) with ascending labels 0..p−1.
+
+    Returns the recogniser and each person's template rows. `progress(k)` says that k more crops are done.
+    """
+    from eigenfaces.models.fitting import fit_and_calibrate  # recognising alone need not load it
+
+    fitted, calibration, rows = fit_and_calibrate(
+        method_class(method),
+        crops,
+        np.asarray(labels),
+        components,
+        counter_examples,
+        memory,
+        mapper,
+        progress,
+    )
+    return Recogniser(fitted, calibration), rows
