@@ -22,8 +22,8 @@ def pack(arrays: Mapping[str, np.ndarray], metadata: dict[str, str] | None = Non
     return save({name: np.asarray(array, order="C") for name, array in arrays.items()}, metadata)
 
 
-def unpack(data: bytes) -> dict[str, np.ndarray]:
-    """The inverse of `pack`. The arrays are read-only views of `data`, which safetensors would copy."""
+def unpack(data: bytes | memoryview) -> dict[str, np.ndarray]:
+    """The inverse of `pack`. The arrays are views of `data`, which safetensors would copy."""
     start = 8 + int.from_bytes(data[:8], "little")
     try:
         header = json.loads(bytes(data[8:start]))
