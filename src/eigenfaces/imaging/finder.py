@@ -1,0 +1,48 @@
+"""A gallery's detector, which costs nothing until a picture needs it."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from eigenfaces import extras
+from eigenfaces.imaging.decode import Picture
+from eigenfaces.imaging.detection import Detection, Detector
+
+DETECTORS = ("yunet", "cascade")
+
+
+class Finder:
+    """A detector's name and its file, or a way to read the file. Picklable and thread-safe."""
+
+    def __init__(self, name: str, file: bytes | Callable[[], bytes]) -> None:
+        self.name = name
+        self._file = file
+        self._lock = threading.Lock()
+
+    @property
+    def file(self) -> bytes:
+        with self._lock:
+            if callable(self._file):
+                self._file = bytes(self._file())
+            return self._file
+
+    def find(self, picture: Picture) -> list[Detection]:
+        """Every face, the largest first."""
+        detections = _detector(self.name, self.file).find(picture)
+        return sorted(detections, key=lambda detection: -detection.area)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Finder, (self.name, self.file)
+
+
+@lru_cache(maxsize=4)
+def _detector(name: str, file: bytes) -> Detector:
+    extras.require("photos", "finding faces in photos")
+    if name == "yunet":
+        from eigenfaces.imaging.yunet import YuNet
+
+        return YuNet(file)
+    from eigenfaces.imaging.cascade import Cascade
+
+    return Cascade(file)
