@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import sqrt
 from typing import ClassVar, Self
 
 import numpy as np
@@ -10,13 +11,16 @@ from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import group_distances, nearest
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.linalg.solve import fit_eigenspace
-from eigenfaces.models.method import Comparison, Evidence, Method, Templates
+from eigenfaces.models.flats import CANCELLED
+from eigenfaces.models.method import Comparison, Evidence, Templates
+from eigenfaces.models.pixels import PixelMethod
 
-DEFAULT_COMPONENTS = 100
+# Small galleries keep their whole rank; beyond this, components add cost and no accuracy.
+DEFAULT_COMPONENTS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Eigenfaces(Method):
+class Eigenfaces(PixelMethod):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
@@ -28,27 +32,60 @@ class Eigenfaces(Method):
         return len(self.space.basis)
 
     @classmethod
-    def describe(cls, crops: np.ndarray) -> np.ndarray:
-        return crops.reshape(len(crops), crops.shape[1] * crops.shape[2])
-
-    @classmethod
     def fit(
         cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
     ) -> Self:
         return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS, mapper=mapper))
 
+    def _coordinates(self, weights: np.ndarray) -> np.ndarray:
+        """Where images are compared: in the face space itself."""
+        return weights
+
+    def _in_pixels(self, gap: np.ndarray) -> np.ndarray:
+        """Each pixel's part (d,) in the squared length of a gap between coordinates."""
+        return (gap @ self.space.basis) ** 2
+
     def template(self, features: np.ndarray) -> np.ndarray:
-        return self.space.project(features)
+        return self._coordinates(self.space.project(features))
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
-        distances = group_distances(self.template(features), templates.rows, templates.starts)
-        return Comparison(-distances, self.space.residual(features))
+        if len(features) == 1 and (found := self._compare_one(features[0], templates)):
+            return found
+        centred = features - self.space.mean
+        weights = centred @ self.space.basis.T
+        lengths = np.vecdot(centred, centred)
+        residuals = np.sqrt(np.maximum(lengths - np.vecdot(weights, weights), 0))
+        close = residuals**2 <= CANCELLED * lengths
+        residuals[close] = self.space.residual(features[close])
+        return Comparison(
+            -group_distances(self._coordinates(weights), templates.rows, templates.starts), residuals
+        )
+
+    def _compare_one(self, pixels: np.ndarray, templates: Templates) -> Comparison | None:
+        """The same in few NumPy calls, which cost as much as the algebra. None where a square cancels."""
+        centred = pixels.astype(np.float32)
+        centred -= self.space.mean
+        weights = self.space.basis.dot(centred)
+        length = float(centred.dot(centred))
+        outside = length - float(weights.dot(weights))
+        point = self._coordinates(weights)
+        own = point.dot(point)
+        squared = templates.rows.dot(-2 * point)
+        squared += templates.squared_norms
+        squared = np.minimum.reduceat(squared, templates.starts[:-1])
+        squared += own
+        if outside <= CANCELLED * length or squared[squared.argmin()] <= CANCELLED * own:
+            return None
+        return Comparison(-np.sqrt(squared)[None], np.array([sqrt(outside)], np.float32))
 
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        weights = self.template(crop.reshape(1, -1))
+        """The crop's projection; the regions sum to minus the squared distance to the person's nearest image."""
+        weights = self.space.project(crop.reshape(1, -1))
         rows = templates.of(person)
-        gap = (weights - rows[nearest(weights, rows)[0]]) @ self.space.basis
-        return Evidence(self.space.reconstruct(weights).reshape(crop.shape), -(gap**2).reshape(crop.shape))
+        index = nearest(self._coordinates(weights), rows)[0][0]
+        gap = self._coordinates(weights[0]) - rows[index]
+        parts = self._in_pixels(gap)
+        return Evidence(self.space.reconstruct(weights).reshape(crop.shape), -parts.reshape(crop.shape))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return self.space.to_arrays()

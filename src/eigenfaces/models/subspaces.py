@@ -1,0 +1,104 @@
+"""One mean and one basis for each class; the smallest least-squares residual wins."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.models import flats
+from eigenfaces.models.method import Comparison, Evidence, Templates
+from eigenfaces.models.pixels import PixelMethod
+
+DEFAULT_COMPONENTS = 25
+# From this many classes on, their flats are kept inside one shared face space.
+CROWD = 300
+_SHARED_COMPONENTS = 64
+_SHORTLIST = 12
+# A crowd's flats are solved afresh at each query, so each rests on a bounded number of pictures.
+_MOST_CROWD_PICTURES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Subspaces(PixelMethod):
+    """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved in pixels."""
+
+    name: ClassVar[str] = "subspaces"
+
+    origin: np.ndarray  # (d,) the mean picture; measuring from it keeps float32 accurate
+    shared: np.ndarray  # (s, d) the shared space's basis; s is 0 unless there is a crowd
+    rank: int  # the most components that a class may have
+
+    @property
+    def components(self) -> int:
+        return self.rank
+
+    @classmethod
+    def fit(
+        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
+    ) -> Self:
+        pixels = features[:]
+        if isinstance(components, float):  # as many as leave every class that share of its variance
+            classes = np.split(pixels, np.flatnonzero(np.diff(labels)) + 1)
+            components = max(len(fit_eigenspace(images, components).basis) for images in classes)
+        rank = int(components or DEFAULT_COMPONENTS)
+        if len(np.unique(labels)) < CROWD:
+            origin = pixels.mean(axis=0, dtype=np.float32)
+            return cls(origin, np.empty((0, len(origin)), np.float32), rank)
+        space = fit_eigenspace(pixels, _SHARED_COMPONENTS, mapper=mapper)
+        return cls(space.mean, space.basis, rank)
+
+    def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
+        return self  # a residual depends on its own class alone
+
+    def template(self, features: np.ndarray) -> np.ndarray:
+        if not len(self.shared):
+            return flats.flat_rows(fit_eigenspace(features, self.rank), self.origin)
+        weights = (_spread(features) - self.origin) @ self.shared.T
+        # A flat that filled the shared space would be on every shortlist.
+        return flats.flat_rows(fit_eigenspace(weights, min(self.rank, max(1, len(self.shared) // 2))))
+
+    def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
+        if len(self.shared):
+            residuals = self._search_crowd(features, templates)
+        else:
+            residuals = flats.residuals(features - self.origin, templates)
+        return Comparison(-residuals, residuals.min(axis=1))
+
+    def _search_crowd(self, features: np.ndarray, templates: Templates) -> np.ndarray:
+        """Residuals (n, p): exact for each probe's shortlist, and estimates that rank below it for the rest."""
+        squared = flats.squared_residuals((features - self.origin) @ self.shared.T, templates)
+        count = min(_SHORTLIST, templates.people)
+        for probe, row in zip(features, squared, strict=True):
+            shortlist = np.argpartition(row, count - 1)[:count]
+            classes = [self._pictures(templates, person) for person in shortlist.tolist()]
+            exact = flats.residuals_from_images(probe, classes, self.rank) ** 2
+            row += (exact - row[shortlist]).max()  # what the shared space misses, at its worst
+            row[shortlist] = exact
+        return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+
+    def _pictures(self, templates: Templates, person: int) -> np.ndarray:
+        return _spread(self.describe(templates.crops_of(person)))
+
+    def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
+        """The least-squares fit; the regions sum to minus the squared residual."""
+        rows = templates.of(person)
+        if len(self.shared):
+            rows = flats.flat_rows(fit_eigenspace(self._pictures(templates, person), self.rank), self.origin)
+        fitted = (flats.closest_points(crop.reshape(1, -1) - self.origin, rows) + self.origin).reshape(
+            crop.shape
+        )
+        return Evidence(fitted, -((crop - fitted) ** 2))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {"origin": self.origin, "shared": self.shared, "rank": np.array(self.rank, np.int64)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        return cls(arrays["origin"], arrays["shared"], int(arrays["rank"]))
+
+
+def _spread(pictures: np.ndarray) -> np.ndarray:
+    return pictures[:: -(-len(pictures) // _MOST_CROWD_PICTURES)]
