@@ -24,7 +24,7 @@ def scale_of(transform: np.ndarray) -> float:
 
 
 def cut(picture: Picture, placement: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """The uint8 crop of `size` whose pixel (x, y) lies at `placement` (2, 3) times (x, y, 1) in the picture."""
+    """The uint8 crop of `size`. `placement` (2, 3) takes its pixels to their places in the picture."""
     import cv2
 
     step = scale_of(placement)

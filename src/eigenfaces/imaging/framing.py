@@ -109,7 +109,7 @@ class Framing:
         found.sort(key=lambda face: -_prominence(face, picture))
         if found[1:] and _prominence(found[0], picture) < _DOMINANCE * _prominence(found[1], picture):
             raise InputError(
-                f"{picture.name}: holds {len(found)} faces and none is clearly the subject; crop it to one person"
+                f"{picture.name}: holds {len(found)} faces, none clearly the subject; crop it to one person"
             )
         return self._aligned(picture, found[0])
 
