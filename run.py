@@ -1,4 +1,4 @@
-"""Set up `.venv` beside this file, then run the demo or the tests: `python run.py demo`, `python run.py test`."""
+"""Set up `.venv` beside this file, then run the demo or the tests."""
 
 import argparse
 import os

@@ -124,7 +124,9 @@ def connect(location: Path) -> sqlite3.Connection:
 
 def _begin(connection: sqlite3.Connection) -> None:
     # Spilling the cache would lock readers out until the commit. EXTRA also syncs the journal's removal.
-    connection.executescript("PRAGMA cache_spill = OFF; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+    connection.executescript(
+        "PRAGMA cache_spill = OFF; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA"
+    )
     # Ctrl-C cannot interrupt SQLite's own wait, so wait in short turns.
     connection.execute("PRAGMA busy_timeout = 100")
     deadline = time.monotonic() + _WRITER_SECONDS

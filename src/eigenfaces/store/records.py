@@ -81,6 +81,9 @@ class Records:
     def names(self) -> dict[int, str]:
         return dict(self._run("SELECT id, name FROM people"))
 
+    def has_people(self) -> bool:
+        return bool(self._value("SELECT 1 FROM people LIMIT 1"))
+
     def add_person(self, name: str) -> int:
         return self.person(name) or self._insert("INSERT INTO people (name) VALUES (?)", name)
 
@@ -158,8 +161,16 @@ class Records:
     def staged_ids(self, name: str | None = None) -> list[int]:
         return [crop for (crop,) in self._run("SELECT id FROM staged WHERE name = ifnull(?, name)", (name,))]
 
-    def unstage(self, crop: int) -> None:
-        self._run("DELETE FROM staged WHERE id = ?", (crop,))
+    def staged_stamps(self) -> set[bytes]:
+        return {stamp for (stamp,) in self._run("SELECT stamp FROM staged")}
+
+    def clear_staged(self, ids: Iterable[int]) -> None:
+        """End the staging of these crops, dropping those that became nobody's picture."""
+        keys = [(crop,) for crop in ids]
+        self._run_many("DELETE FROM staged WHERE id = ?", keys)
+        self._run_many(
+            "DELETE FROM crops WHERE id = ? AND NOT EXISTS (SELECT 1 FROM pictures WHERE id = crops.id)", keys
+        )
 
     def rename_staged(self, name: str, to: str) -> None:
         self._run("UPDATE staged SET name = ? WHERE name = ?", (to, name))

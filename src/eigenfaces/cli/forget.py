@@ -1,0 +1,42 @@
+"""`eigenfaces forget`."""
+
+from pathlib import Path
+
+import click
+
+from eigenfaces.cli import options
+from eigenfaces.cli.output import counted, printable, say
+from eigenfaces.cli.progress import progress_bar
+
+
+@click.command("forget")
+@options.gallery
+@click.argument("name", required=False)
+@click.option("--picture", type=int, metavar="ID", help="Only this picture; `people --name` lists the ids.")
+@click.option(
+    "--learned", is_flag=True, help="Only what `identify --learn` added, for NAME or for everybody."
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def command(gallery_path: Path, name: str | None, picture: int | None, learned: bool, yes: bool) -> None:
+    """Erase a person: their name, their pictures and their part in the model.
+
+    \b
+    Example:
+      eigenfaces forget club.gallery Ada
+      eigenfaces forget club.gallery --learned --yes
+    """
+    from eigenfaces.gallery import Gallery
+
+    if (name is None and not learned) or (learned and picture is not None):
+        raise click.UsageError("give NAME, NAME with --picture, or --learned")
+    part = "the learned pictures of " if learned else "" if picture is None else f"picture {picture} of "
+    with Gallery(gallery_path, create=False) as gallery, progress_bar() as progress:
+        if not yes:
+            if name is not None:
+                gallery.pictures(name)  # a mistyped name fails before the question
+            click.confirm(printable(f"Erase {part}{name or 'everybody'} for good?"), abort=True, err=True)
+        if learned or name is None:
+            erased = gallery.unlearn(name, progress=progress)
+        else:
+            erased = gallery.forget(name, picture=picture, progress=progress)
+    say(f"Erased {counted(erased, 'picture')}{f' of {name}' if name else ''}.")

@@ -1,0 +1,59 @@
+"""What commands print: results to stdout, everything else to stderr. Users' text stays text."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import click
+
+# Controls could drive the terminal, direction marks reorder a line, and lone surrogates cannot be encoded.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(text: object) -> None:
+    """One line of results."""
+    click.echo(printable(text))
+
+
+def note(text: object) -> None:
+    """One line that is not a result."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(line: object) -> None:
+    click.echo(json.dumps(line, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns, numbers to the right. Rich's tables would cost a third of a whole `identify`."""
+    rows = list(rows)
+    is_number = [any(isinstance(row[at], int | float) for row in rows) for at in range(len(header))]
+    table = [[_cell(value) for value in row] for row in (header, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [
+            gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, is_number, strict=True)
+        ]
+        click.echo("  ".join(cells).rstrip())
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+    return "-" if value is None else printable(value)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -1,0 +1,36 @@
+"""`eigenfaces refit`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eigenfaces.cli import options
+from eigenfaces.cli.output import counted, say
+from eigenfaces.cli.progress import progress_bar
+
+
+@click.command("refit")
+@options.gallery
+@options.method
+@options.components
+@options.false_accept_rate
+@options.threshold
+@options.cluster
+@options.memory
+def command(gallery_path: Path, **settings: Any) -> None:
+    """Fit the model anew from the stored crops, with any new settings.
+
+    A growing gallery refits itself when that is due, so this is mostly for changing a setting.
+
+    \b
+    Example:
+      eigenfaces refit club.gallery --method eigenfaces --components 40
+    """
+    from eigenfaces.gallery import Gallery
+
+    with Gallery(gallery_path, create=False) as gallery, progress_bar() as progress:
+        gallery.refit(**settings, progress=progress)
+        state = gallery.snapshot()
+    components = f", with {counted(state.recogniser.components, 'component')}" if state.names else ""
+    say(f"Fitted {state.settings.method} to {counted(len(state.names), 'person', 'people')}{components}.")

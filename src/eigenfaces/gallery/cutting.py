@@ -1,0 +1,82 @@
+"""From the pictures of an enrolment to their crops, or the reason why there is none."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.errors import EigenfacesError, InputError
+from eigenfaces.gallery.inputs import Failure
+from eigenfaces.gallery.settings import Settings
+from eigenfaces.gallery.spreading import spread
+from eigenfaces.imaging.decode import ImageLike, Picture, load_picture
+from eigenfaces.imaging.framing import Framing, decide_framing
+from eigenfaces.linalg.rows import Mapper
+from eigenfaces.sources.parallel import ordered_map
+
+_SAMPLE_PICTURES = 12
+
+
+class Applicant(NamedTuple):
+    """A picture to enrol. Without a name it is a counter-example."""
+
+    name: str | None
+    file: str
+    image: ImageLike
+    box: Sequence[float] | None = None  # which face, in a photo of several
+
+
+def first_framing(applicants: Sequence[Applicant], settings: Settings) -> Framing | None:
+    """Decide between crops and photos from a sample that does not depend on the order. None if none opens."""
+    ordered = sorted(
+        applicants, key=lambda applicant: (applicant.name is None, applicant.name, applicant.file)
+    )
+    people = [applicant for applicant in ordered if applicant.name is not None] or ordered
+    step = max(1, len(people) // _SAMPLE_PICTURES)
+    shuffled = chain.from_iterable(people[start::step] for start in range(step))
+    sample = list(islice(_readable(shuffled), _SAMPLE_PICTURES))
+    return decide_framing(sample, settings.mode, settings.size) if sample else None
+
+
+def cut(
+    applicants: Sequence[Applicant], framing: Framing | None, mapper: Mapper
+) -> Iterator[np.ndarray | Failure]:
+    """Each applicant's crop, in order."""
+    return spread(partial(_cut_all, framing), applicants, mapper)
+
+
+def _readable(applicants: Iterable[Applicant]) -> Iterator[Picture]:
+    for applicant in applicants:
+        with suppress(EigenfacesError):  # reported when its turn comes
+            yield load_picture(applicant.image, applicant.file)
+
+
+def _cut_all(framing: Framing | None, applicants: Sequence[Applicant]) -> Iterator[np.ndarray | Failure]:
+    return ordered_map(partial(_cut_one, framing), applicants)
+
+
+def _cut_one(framing: Framing | None, applicant: Applicant) -> np.ndarray | Failure:
+    try:
+        picture = load_picture(applicant.image, applicant.file)
+        if framing is None:
+            raise InputError(f"{applicant.file}: changed while it was being read")
+        if applicant.box is None:
+            return framing.enrolment_face(picture).crop
+        return _crop_at(framing, picture, applicant.box)
+    except EigenfacesError as error:
+        return Failure(applicant.file, str(error))
+
+
+def _crop_at(framing: Framing, picture: Picture, box: Sequence[float]) -> np.ndarray:
+    wanted = np.array(box[:2]) + np.array(box[2:]) / 2
+    offsets = [
+        (np.abs((wanted - face.box[:2]) / face.box[2:] - 0.5).max(), face.crop)
+        for face in framing.faces(picture)
+    ]
+    inside = [(offset, crop) for offset, crop in offsets if offset <= 0.5]
+    if not inside:
+        raise InputError(f"{picture.name}: no face lies at {list(box)}")
+    return min(inside, key=lambda pair: pair[0])[1]

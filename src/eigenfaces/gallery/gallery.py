@@ -1,0 +1,278 @@
+"""The gallery as programs use it."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from eigenfaces.errors import InputError, NotFoundError
+from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
+from eigenfaces.gallery.contents import EnrolledPicture, Person, list_people, list_pictures
+from eigenfaces.gallery.cutting import Applicant, first_framing
+from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from
+from eigenfaces.gallery.identification import answer, answer_all
+from eigenfaces.gallery.inputs import Images, file_of, in_order
+from eigenfaces.gallery.match import Match
+from eigenfaces.gallery.settings import Settings, checked
+from eigenfaces.gallery.snapshot import Snapshot, Snapshots, until_current
+from eigenfaces.gallery.spreading import mapper_for, spread
+from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.linalg.rows import Mapper
+from eigenfaces.sources.names import clean_name
+from eigenfaces.store.database import Database
+
+
+class Gallery:
+    """People, their pictures and the model, in one file. Safe to share between threads and processes.
+
+    Opens `path`, or creates it unless `create` is false. The options are those of `eigenfaces enroll`;
+    `crops=True` and `photos=True` stand for `--crops` and `--photos`. A `false_accept_rate` or `threshold`
+    given for a gallery that exists holds for this object, and is stored if it enrols.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        method: str | None = None,
+        crops: bool = False,
+        photos: bool = False,
+        size: tuple[int, int] | None = None,
+        components: int | float | None = None,
+        false_accept_rate: float | None = None,
+        threshold: float | None = None,
+        create: bool = True,
+    ) -> None:
+        if crops and photos:
+            raise InputError("choose crops or photos, not both")
+        self.path = Path(path)
+        self._options = checked(
+            {
+                "method": method,
+                "mode": "crops" if crops else "photos" if photos else None,
+                "size": size,
+                "components": components,
+                "false_accept_rate": false_accept_rate,
+                "threshold": threshold,
+            }
+        )
+        self._database = Database(self.path, create=create)
+        self._snapshots = Snapshots(self._database, self._options)
+        try:
+            with self._database.read() as records:
+                stored = records.settings()
+                check_fixed(
+                    records, Settings.from_stored(stored), self._snapshots.framing(stored), self._options
+                )
+            if create and self._options and not stored:
+                with self._change() as change:
+                    change.configure(self._options)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy in another process opens the same file.
+        decision: dict[str, Any] = {
+            name: self._options.get(name) for name in ("false_accept_rate", "threshold")
+        }
+        return partial(Gallery, create=False, **decision), (self._database.location,)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def framing(self) -> Framing | None:
+        """How pictures become crops. The first enrolment decides it."""
+        with self._database.read() as records:
+            return self._snapshots.framing(records.settings())
+
+    def snapshot(self) -> Snapshot:
+        """The present settings, names and model, which later changes leave as they are."""
+        return self._snapshots.current()
+
+    def enroll(
+        self, name: str, images: Images, *, box: Sequence[float] | None = None, counter_examples: Images = ()
+    ) -> Enrolment:
+        """Add pictures of one person: paths, arrays or Pillow images. `box` picks a face in a group photo.
+
+        Pictures that cannot be used give a warning while the rest are enrolled, or an error if none is left.
+        """
+        report = Enrolment()
+        applicants = [item._replace(box=box) for item in applicants_from(images, report, clean_name(name))]
+        self._enrol(applicants + applicants_from(counter_examples, report, named=False), report)
+        messages = [problem.message for problem in report.problems]
+        if not (report.added or report.duplicates or report.counter_examples):
+            raise InputError("; ".join(messages[:5]) or f"no pictures of {name} were given")
+        for message in messages:
+            warnings.warn(message, stacklevel=2)
+        return report
+
+    def enroll_all(
+        self,
+        sources: Images | Mapping[str, Images],
+        *,
+        name: str | None = None,
+        counter_examples: Images = (),
+        cluster: Any = None,
+        memory: int | None = None,
+        progress: Progress | None = None,
+    ) -> Enrolment:
+        """Add many people in one change, from labelled folders and lists or from `{name: images}`.
+
+        The result lists the pictures that cannot be used. After an interruption, the same call carries on.
+        """
+        report, applicants = Enrolment(), []
+        for label, images in sources.items() if isinstance(sources, Mapping) else [(name, sources)]:
+            applicants += applicants_from(images, report, label)
+        applicants += applicants_from(counter_examples, report, named=False)
+        with mapper_for(cluster) as mapper:
+            self._enrol(applicants, report, mapper, memory, progress)
+        return report
+
+    def identify(self, image: ImageLike, *, top: int = 0) -> list[Match]:
+        """One match for each face, or a single `not_a_face`. `top` also lists that many candidates."""
+        return until_current(lambda: answer(self.snapshot(), image, file_of(image), top, None))
+
+    def identify_all(
+        self, sources: Images, *, top: int = 0, cluster: Any = None, progress: Progress | None = None
+    ) -> Iterator[Match]:
+        """The matches of many pictures, folders and lists, in order. A bad input gives an `error` match."""
+        inputs = in_order(sources)
+        with mapper_for(cluster) as mapper:
+            answers = spread(partial(answer_all, self.snapshot, top), inputs, mapper)
+            for done, matches in enumerate(answers, 1):
+                yield from matches
+                if progress:
+                    progress("Identifying", done, len(inputs))
+
+    def verify(self, name: str, image: ImageLike) -> Match:
+        """The face most like `name`, with its score for that person: `known` only if it is them."""
+        matches = until_current(lambda: answer(self.snapshot(), image, file_of(image), 0, name))
+        return max(matches, key=lambda match: (match.outcome == "known", match.score))
+
+    def learn(self, matches: Iterable[Match]) -> list[Match]:
+        """Add the confident matches to their people, and open a person for each stranger who recurs.
+
+        Returns the matches, with `learned` set on those that were added. `unlearn` takes them back.
+        """
+        from eigenfaces.gallery.learning import learn
+
+        matches = list(matches)
+        with self._change() as change:
+            return learn(change, self.snapshot(), matches)
+
+    def unlearn(self, name: str | None = None, *, progress: Progress | None = None) -> int:
+        """Erase what `learn` added, for one person or for everybody. Returns the count of pictures."""
+        with self._change(progress=progress) as change:
+            whose = {} if name is None else {"person": person_named(change.records, name)}
+            ids = [picture.id for picture in change.records.pictures(kind="learned", **whose)]
+            change.erase(ids)
+        return len(ids)
+
+    def people(self) -> list[Person]:
+        """Everybody, by name."""
+        with self._database.read() as records:
+            return list_people(records)
+
+    def pictures(self, name: str) -> list[EnrolledPicture]:
+        """One person's stored crops."""
+        with self._database.read() as records:
+            return list_pictures(records, self._snapshots, person_named(records, name))
+
+    def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
+        """Change a name. With `merge`, the new name may be somebody else's, who gets the pictures."""
+        new_name = clean_name(new_name)
+        with self._change() as change:
+            person, other = person_named(change.records, name), change.records.person(new_name)
+            change.records.rename_staged(clean_name(name), new_name)
+            if other is None or other == person:
+                change.records.rename(person, new_name)
+            elif merge:
+                change.records.move_pictures(person, other)
+                change.must_refit = True
+            else:
+                raise InputError(f"{new_name!r} is already enrolled; merge (--merge) if they are one person")
+
+    def forget(self, name: str, *, picture: int | None = None, progress: Progress | None = None) -> int:
+        """Erase a person, or their picture with this id, from the file and the model. Returns the count."""
+        with self._change(progress=progress) as change:
+            ids = change.records.staged_ids(clean_name(name))
+            if change.records.person(clean_name(name)) or not ids:
+                ids += [
+                    held.id for held in change.records.pictures(person=person_named(change.records, name))
+                ]
+            if picture is not None:
+                if picture not in ids:
+                    raise NotFoundError(f"{name!r} has no picture {picture}")
+                ids = [picture]
+            change.erase(ids)
+        return len(ids)
+
+    def refit(
+        self,
+        *,
+        method: str | None = None,
+        components: int | float | None = None,
+        false_accept_rate: float | None = None,
+        threshold: float | None = None,
+        cluster: Any = None,
+        memory: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Fit and calibrate anew from the stored crops, with any new settings."""
+        options = checked(
+            {
+                "method": method,
+                "components": components,
+                "false_accept_rate": false_accept_rate,
+                "threshold": threshold,
+            }
+        )
+        with mapper_for(cluster) as mapper, self._change(mapper, memory, progress) as change:
+            change.reconfigure(options)
+        for name in (*options, *(["threshold"] if false_accept_rate else [])):
+            self._options.pop(name, None)
+
+    @contextmanager
+    def _change(
+        self, mapper: Mapper = map, memory: int | None = None, progress: Progress | None = None
+    ) -> Iterator[Change]:
+        with self._database.write() as records:
+            change = Change(records, self._snapshots)
+            yield change
+            change.finish(mapper, memory, progress)
+
+    def _enrol(
+        self,
+        applicants: list[Applicant],
+        report: Enrolment,
+        mapper: Mapper = map,
+        memory: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        listing_failures = len(report.failures)
+
+        def attempt() -> None:
+            del report.failures[listing_failures:]
+            with self._database.read() as records:
+                stored = records.settings()
+            settings = Settings.from_stored(stored).with_options(self._options)
+            framing = self._snapshots.framing(stored) or first_framing(applicants, settings)
+            intake = Intake(self._database, self._change, framing, applicants, report)
+            if intake.prepare(mapper, progress):
+                with self._change(mapper, memory, progress) as change:
+                    change.configure(self._options)
+                    intake.admit(change)
+
+        until_current(attempt)

@@ -1,0 +1,79 @@
+"""Whatever the user hands over, as one list of pictures that are still to be decoded."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.sources.collect import collect
+
+Images: TypeAlias = ImageLike | Iterable[ImageLike]
+
+
+class Failure(NamedTuple):
+    file: str
+    message: str  # names the file and the cause
+
+
+class Input(NamedTuple):
+    image: ImageLike
+    file: str  # what messages call it: its path if it has one
+    label: str | None = None
+    problem: str | None = None  # why it could not even be listed
+
+
+@dataclass
+class Inputs:
+    pictures: list[Input] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # files that are not pictures
+
+
+def file_of(image: ImageLike) -> str | None:
+    """The path or name that a picture came with."""
+    if isinstance(image, str | os.PathLike):
+        return os.fspath(image)
+    return os.fsdecode(getattr(image, "filename", None) or getattr(image, "name", None) or "") or None
+
+
+def gather(images: Images) -> Inputs:
+    """List one picture, a stack or any sequence of them. Paths may also be folders and lists."""
+    inputs = Inputs()
+    for are_paths, run in groupby(_each(images), key=lambda image: isinstance(image, str | os.PathLike)):
+        if are_paths:
+            listing = collect(run)
+            inputs.pictures += [Input(entry.path, str(entry.path), entry.label) for entry in listing.entries]
+            inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
+            inputs.skipped += map(str, listing.skipped)
+        else:
+            for image in run:
+                inputs.pictures.append(_unlisted(image, len(inputs.pictures)))
+    return inputs
+
+
+def in_order(images: Images) -> list[Input]:
+    """Like `gather` without the labels, and with each failure in its source's place."""
+    ordered: list[Input] = []
+    for image in _each(images):
+        if isinstance(image, str | os.PathLike):
+            inputs = gather(image)
+            ordered += [Input(file, file, problem=message) for file, message in inputs.failures]
+            ordered += inputs.pictures
+        else:
+            ordered.append(_unlisted(image, len(ordered)))
+    return ordered
+
+
+def _unlisted(image: ImageLike, index: int) -> Input:
+    return Input(image, file_of(image) or f"<picture {index + 1}>")
+
+
+def _each(images: Any) -> Iterable[Any]:
+    if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
+        is_stack = images.ndim == 4 or (images.ndim == 3 and images.shape[2] > 4)
+        return images if is_stack else [images]
+    return images if isinstance(images, Iterable) and not isinstance(images, str | bytes) else [images]

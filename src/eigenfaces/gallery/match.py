@@ -1,0 +1,39 @@
+"""The answer for one face."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+Outcome = Literal["known", "unknown", "not_a_face", "error"]
+
+
+class Candidate(NamedTuple):
+    name: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """One face of one picture; or the whole picture, if it holds no face or cannot be read."""
+
+    file: str | None
+    box: list[int] | None  # x, y, width and height in the upright picture
+    outcome: Outcome
+    name: str | None = None  # None unless known
+    nearest: str | None = None  # the best candidate, even when refused
+    score: float | None = None  # higher is closer
+    threshold: float | None = None
+    residual: float | None = None
+    candidates: tuple[Candidate, ...] = ()  # the `top` best, when asked for
+    learned: str | None = None  # the person whom learning added this face to
+    message: str | None = None  # the cause of an error
+    crop: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields of a line of `identify --json`."""
+        always = ("file", "box", "outcome", "name", "nearest", "score", "threshold", "residual")
+        line = {key: getattr(self, key) for key in always}
+        if self.candidates:
+            line["candidates"] = [candidate._asdict() for candidate in self.candidates]
+        return line | {key: getattr(self, key) for key in ("learned", "message") if getattr(self, key)}
