@@ -1,6 +1,6 @@
 """Turk and Pentland, 1991: one face space on pixels, and the nearest enrolled image inside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from typing import ClassVar, Self
@@ -24,6 +24,9 @@ class Eigenfaces(PixelMethod):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
+    # The space of very few people is theirs alone. Strangers project anywhere in it, so the residual refuses them.
+    fewest_strangers: ClassVar[int] = 3
+    strangers_residual: ClassVar[float] = 1.0
 
     space: Eigenspace
 
@@ -47,6 +50,11 @@ class Eigenfaces(PixelMethod):
 
     def template(self, features: np.ndarray) -> np.ndarray:
         return self._coordinates(self.space.project(features))
+
+    def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return np.split(
+            self.template(np.concatenate(people)), np.cumsum([len(each) for each in people[:-1]], dtype=int)
+        )
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
         if len(features) == 1 and (found := self._compare_one(features[0], templates)):

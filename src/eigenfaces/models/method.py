@@ -10,6 +10,9 @@ import numpy as np
 
 from eigenfaces.linalg.rows import Mapper, Rows
 
+# `compare` is given at most this many probes at once, which bounds its memory.
+BATCH = 256
+
 
 @dataclass(frozen=True)
 class Templates:
@@ -65,6 +68,10 @@ class Method(ABC):
     prior_people: ClassVar[int] = 20
     # How many times calibration calls `fit_like`, each time without a different part of the people.
     folds: ClassVar[int] = 5
+    # Without a prior: with fewer people than this to hold out, the threshold rests on people's own pictures.
+    fewest_strangers: ClassVar[int] = 2
+    # Then, too, the residual of a stranger's face may be this many times that of an enrolled person's.
+    strangers_residual: ClassVar[float] = 2.5
 
     @property
     @abstractmethod
@@ -94,6 +101,10 @@ class Method(ABC):
     @abstractmethod
     def template(self, features: np.ndarray) -> np.ndarray:
         """The float32 rows (r, width) that stand for one person, from all their features."""
+
+    def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """`template` of several people's features, for a method that is faster in bulk."""
+        return [self.template(features) for features in people]
 
     @abstractmethod
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:

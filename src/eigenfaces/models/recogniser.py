@@ -9,11 +9,10 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.models.calibration import Calibration
-from eigenfaces.models.method import Method, Templates
+from eigenfaces.models.method import BATCH, Method, Templates
 from eigenfaces.models.registry import method_class
 
 _METHOD, _CALIBRATION = "method.", "calibration."
-_BATCH = 256
 
 
 class Judgement(NamedTuple):
@@ -44,25 +43,22 @@ class Recogniser:
         """The scores (p,) at which `rate` of strangers get any of these people's names."""
         key = (self, rate)
         if key not in templates.derived:
-            templates.derived[key] = self._thresholds(templates, rate)
+            if not 0 < rate < 1:
+                raise InputError(
+                    f"the false-accept rate is {rate}; it must lie between 0 and 1, such as 0.01"
+                )
+            prior = self.method.prior_threshold(rate, templates)
+            thresholds = self.calibration.thresholds(rate, templates.people, prior)
+            thresholds.flags.writeable = False
+            templates.derived[key] = thresholds
         return templates.derived[key]
-
-    def _thresholds(self, templates: Templates, rate: float) -> np.ndarray:
-        if not 0 < rate < 1:
-            raise InputError(f"the false-accept rate is {rate}; it must lie between 0 and 1, such as 0.01")
-        thresholds = np.full(templates.people, self.calibration.threshold(rate, templates.people))
-        prior = self.method.prior_threshold(rate, templates)
-        if prior is not None:
-            thresholds += self.calibration.prior_share * (prior - thresholds)
-        thresholds.flags.writeable = False
-        return thresholds
 
     def judge(self, crops: np.ndarray, templates: Templates, rate: float) -> Judgement:
         """Score crops (n, h, w) against everyone."""
         thresholds = self.thresholds(templates, rate)
-        if len(crops) > _BATCH:
+        if len(crops) > BATCH:
             parts = [
-                self.judge(crops[at : at + _BATCH], templates, rate) for at in range(0, len(crops), _BATCH)
+                self.judge(crops[at : at + BATCH], templates, rate) for at in range(0, len(crops), BATCH)
             ]
             scores, _, residuals, faces = map(np.concatenate, zip(*parts, strict=True))
             return Judgement(scores, thresholds, residuals, faces)

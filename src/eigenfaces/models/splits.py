@@ -51,13 +51,14 @@ def plan_folds(labels: np.ndarray, sample: np.ndarray, count: int) -> list[Fold]
         spare = np.ones(len(labels), bool)
     # Up to a tenth of a person's pictures, so that a fold's templates stay like the real ones.
     share = np.maximum(1, counts // 10)[labels]
-    folds = []
+    folds, wanted = [], _MOST_GENUINE
     for number, group in enumerate(groups):
         absent = np.isin(np.arange(len(counts)), group)
         away = absent[labels]
         in_turn = (counts[labels] > 1) & (places // share == number)
         strangers = _earliest(away, places, _MOST_STRANGERS // min(len(groups), len(people)))
-        genuine = _earliest(~away & in_turn & spare, places, _MOST_GENUINE // len(groups))
+        genuine = _earliest(~away & in_turn & spare, places, wanted)
+        wanted -= len(genuine)
         if len(strangers) or len(genuine):
             folds.append(Fold(absent, strangers, genuine))
     return folds
