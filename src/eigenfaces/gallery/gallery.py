@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
@@ -24,6 +24,9 @@ from eigenfaces.imaging.framing import Framing
 from eigenfaces.linalg.rows import Mapper
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.database import Database
+
+if TYPE_CHECKING:
+    from eigenfaces.gallery.explanation import Explanation
 
 
 class Gallery:
@@ -160,6 +163,12 @@ class Gallery:
         """The face most like `name`, with its score for that person: `known` only if it is them."""
         matches = until_current(lambda: answer(self.snapshot(), image, file_of(image), 0, name))
         return max(matches, key=lambda match: (match.outcome == "known", match.score))
+
+    def explain(self, image: ImageLike, *, name: str | None = None) -> "list[Explanation]":
+        """The evidence behind each face's answer. With `name`, behind whether it is that person."""
+        from eigenfaces.gallery.explanation import explain
+
+        return explain(self, image, name=name)
 
     def learn(self, matches: Iterable[Match]) -> list[Match]:
         """Add the confident matches to their people, and open a person for each stranger who recurs.

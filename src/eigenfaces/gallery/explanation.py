@@ -1,0 +1,171 @@
+"""Why a face got its answer: the evidence behind a match, as plain data."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenfaces.gallery.identification import find_faces
+from eigenfaces.gallery.inputs import file_of
+from eigenfaces.gallery.match import Match
+from eigenfaces.gallery.snapshot import Snapshot, until_current
+from eigenfaces.imaging.decode import ImageLike, Picture, load_picture, resize
+from eigenfaces.models.method import Templates
+
+if TYPE_CHECKING:
+    from eigenfaces.gallery.gallery import Gallery
+
+NEAREST = 5
+_THUMBNAIL_SIDE = 400
+# A neighbour's picture is chosen among at most this many of theirs.
+_MOST_PICTURES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbour:
+    """An enrolled person near the face, with their picture that is most like it."""
+
+    name: str
+    score: float
+    threshold: float
+    crop: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """One face's answer and its evidence. Where no face was found, the fields after `picture_size` are empty.
+
+    `crop`, `reconstruction`, `residual` and `regions` all have the crop's shape (h, w).
+    """
+
+    match: Match
+    reason: str  # what decided, in words
+    method: str
+    picture: np.ndarray = field(repr=False)  # the whole picture, grey and reduced
+    picture_size: tuple[int, int]  # its full width and height, which `match.box` refers to
+    subject: str | None = None  # whom the evidence is about: the person asked for, or else the nearest
+    reconstruction: np.ndarray | None = field(default=None, repr=False)  # grey levels
+    regions: np.ndarray | None = field(default=None, repr=False)  # higher speaks for the subject
+    neighbours: tuple[Neighbour, ...] = ()  # best first; the subject is among them
+    residual_limit: float | None = None  # the most that `match.residual` may be for a face
+
+    @property
+    def crop(self) -> np.ndarray | None:
+        return self.match.crop
+
+    @property
+    def residual(self) -> np.ndarray | None:
+        """The crop minus its reconstruction."""
+        if self.crop is None or self.reconstruction is None:
+            return None
+        return self.crop - self.reconstruction
+
+
+def explain(gallery: "Gallery", image: ImageLike, *, name: str | None = None) -> list[Explanation]:
+    """One explanation for each face, in the order of `identify`, or a single one if no face is found.
+
+    With `name`, the question is whether each face is that person, as in `verify`.
+    """
+    picture = load_picture(image)
+    return until_current(lambda: _explain(gallery.snapshot(), picture, file_of(image), name))
+
+
+def _explain(snapshot: Snapshot, picture: Picture, file: str | None, name: str | None) -> list[Explanation]:
+    method = snapshot.recogniser.method.name
+    claim = None if name is None else snapshot.index(name)
+    faces = find_faces(snapshot, picture)
+    nothing_found = Explanation(
+        Match(file, None, "not_a_face"),
+        "The detector found no face in the picture, so nobody was compared with it.",
+        method,
+        _thumbnail(picture),
+        picture.size,
+    )
+    matches = snapshot.matches([(file, face) for face in faces], claim=claim)
+    return [
+        _with_evidence(replace(nothing_found, match=match), face.crop, snapshot, claim)
+        for match, face in zip(matches, faces, strict=True)
+    ] or [nothing_found]
+
+
+def _with_evidence(bare: Explanation, crop: np.ndarray, snapshot: Snapshot, claim: int | None) -> Explanation:
+    method, thresholds = snapshot.recogniser.method, snapshot.thresholds()
+    features = method.describe(crop[None])
+    found = method.compare(features, snapshot.templates)
+    scores = found.scores[0]
+    ranked = np.argsort(-scores, kind="stable")[:NEAREST].tolist()
+    subject = ranked[0] if claim is None else claim
+    if subject not in ranked:
+        ranked[-1] = subject
+    neighbours = tuple(
+        Neighbour(
+            snapshot.names[person],
+            float(scores[person]),
+            float(thresholds[person]),
+            _most_alike(snapshot, person, features),
+        )
+        for person in ranked
+    )
+    limit = snapshot.recogniser.calibration.residual_limit
+    limited = found.is_face is None and limit < np.finfo(np.float32).max
+    evidence = method.evidence(crop, snapshot.templates, subject)
+    return replace(
+        bare,
+        reason=_reason(bare.match, neighbours, neighbours[ranked.index(subject)], limit if limited else None),
+        subject=snapshot.names[subject],
+        reconstruction=evidence.reconstruction.astype(np.float32),
+        regions=evidence.regions,
+        neighbours=neighbours,
+        residual_limit=limit if limited else None,
+    )
+
+
+def _most_alike(snapshot: Snapshot, person: int, features: np.ndarray) -> np.ndarray:
+    """The person's crop that would score best if it were enrolled alone."""
+    method, crops = snapshot.recogniser.method, snapshot.templates.crops_of(person)
+    crops = crops[:: -(-len(crops) // _MOST_PICTURES)]
+    alone = Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
+    return crops[method.compare(features, alone).scores.argmax()]
+
+
+def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour, limit: float | None) -> str:
+    if match.outcome == "not_a_face":
+        if limit is None or match.residual is None:
+            return "It lacks the structure that faces share, so it gets no name, whatever its scores."
+        residual, most = _told_apart(match.residual, limit)
+        return (
+            f"It lies {residual} from the gallery's subspace, past the limit of {most}, "
+            "so it gets no name, whatever its scores."
+        )
+    nearest = neighbours[0]
+    if subject is not nearest:
+        score, better = _told_apart(subject.score, nearest.score)
+        return f"{subject.name} scores {score}, but {nearest.name} is nearer, with {better}."
+    score, threshold = _told_apart(subject.score, subject.threshold)
+    if match.outcome == "unknown":
+        return f"The nearest person, {subject.name}, scores {score}, below the threshold of {threshold}."
+    rival = f" Next is {neighbours[1].name}, with {readable(neighbours[1].score)}." if neighbours[1:] else ""
+    return f"{subject.name} is nearest and scores {score}, which reaches the threshold of {threshold}.{rival}"
+
+
+def readable(value: float, digits: int = 3) -> str:
+    """A score to read: so many significant digits, or every whole one, and never an exponent."""
+    whole = len(f"{abs(value):.0f}")
+    text = np.format_float_positional(
+        value + 0.0, max(digits, whole), unique=False, fractional=False, trim="-"
+    )
+    return text.replace("-", "−")
+
+
+def _told_apart(first: float, second: float) -> tuple[str, str]:
+    """Both numbers, with as many digits as show which is larger."""
+    digits = next(
+        (digits for digits in range(3, 9) if readable(first, digits) != readable(second, digits)), 3
+    )
+    return readable(first, digits), readable(second, digits)
+
+
+def _thumbnail(picture: Picture) -> np.ndarray:
+    scale = min(1, _THUMBNAIL_SIDE / max(picture.size))
+    width, height = (max(1, round(side * scale)) for side in picture.size)
+    return resize(picture.preview, (width, height))

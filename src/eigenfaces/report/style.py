@@ -1,0 +1,107 @@
+"""What all figures share. Nothing here touches pyplot or matplotlib's global settings."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.image import BboxImage
+from matplotlib.patches import Rectangle
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox, TransformedBbox
+
+from eigenfaces.imaging.fonts import font_for
+
+Box = tuple[float, float, float, float]
+
+INK, MUTED, FAINT = "#1c2430", "#5f6670", "#d9dde3"
+# Blue and orange stay apart for colour-blind readers.
+BLUE, ORANGE = "#0b6bcb", "#c2500a"
+OUTCOME_COLOURS = {"known": BLUE, "unknown": ORANGE, "not_a_face": MUTED}
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A blank figure, in inches. Everything is placed by hand: a layout engine would double the time."""
+    return Figure((width, height), dpi=100, facecolor="white", layout="none")
+
+
+def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    """Axes for a chart, in inches from the figure's top left corner."""
+    axes = figure.add_axes(_bounds(figure, left, top, width, height))
+    axes.set_facecolor("white")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(MUTED)
+    axes.tick_params(colors=MUTED, labelsize=9)
+    for label in (axes.xaxis.label, axes.yaxis.label):
+        label.set(color=INK, fontsize=10)
+    return axes
+
+
+def write(figure: Figure, left: float, top: float, text: str, size: float = 10, **style: Any) -> Text:
+    """Text at so many inches from the figure's top left corner."""
+    across, down = figure.get_size_inches()
+    style = {"color": INK, "va": "top", **style}
+    return figure.text(left / across, 1 - top / down, **literal(text, size), **style)
+
+
+def literal(text: str, size: float) -> dict[str, Any]:
+    """Arguments that make matplotlib draw any text as it is: no formulas, in a font that has its letters."""
+    font = FontProperties(family="DejaVu Sans", size=size)
+    if not text.isascii():
+        if _lacking(text, font) and isinstance(path := getattr(font_for(text, 12), "path", None), str):
+            font.set_file(path)
+        text = text.translate({ord(character): "?" for character in _lacking(text, font)})
+    text = "".join(" " if each != "\n" and unicodedata.category(each) == "Cc" else each for each in text)
+    return {"s": text, "fontproperties": font, "parse_math": False, "usetex": False}
+
+
+def shortened(name: str, most: int) -> str:
+    """Cut in the middle, since names of files and numbered people differ at their end."""
+    return name if len(name) <= most else f"{name[: most - 1 - most // 3]}…{name[-(most // 3) :]}"
+
+
+def show(
+    figure: Figure,
+    pixels: np.ndarray,
+    left: float,
+    top: float,
+    width: float,
+    height: float,
+    frame: str = FAINT,
+    **style: Any,
+) -> Box:
+    """A picture, as large as fits a box in inches, grey from 0 to 255 unless `style` says otherwise.
+
+    Returns where it lies: left, top, width and height.
+    """
+    scale = min(width / pixels.shape[1], height / pixels.shape[0])
+    wide, high = pixels.shape[1] * scale, pixels.shape[0] * scale
+    left, top = left + (width - wide) / 2, top + (height - high) / 2
+    # Axes for each picture would cost ten times as much as the picture.
+    box = TransformedBbox(Bbox.from_bounds(*_bounds(figure, left, top, wide, high)), figure.transFigure)
+    style = {"cmap": "gray", "norm": Normalize(0, 255), **style}
+    image = BboxImage(box, origin="upper", interpolation="hanning", **style)
+    image.set_data(pixels)
+    figure.add_artist(image)
+    outline(figure, left, top, wide, high, frame, 0.6 if frame == FAINT else 2)
+    return left, top, wide, high
+
+
+def outline(
+    figure: Figure, left: float, top: float, width: float, height: float, colour: str, weight: float = 2
+) -> None:
+    x, y, wide, high = _bounds(figure, left, top, width, height)
+    figure.add_artist(Rectangle((x, y), wide, high, fill=False, edgecolor=colour, linewidth=weight))
+
+
+def _bounds(figure: Figure, left: float, top: float, width: float, height: float) -> Box:
+    across, down = figure.get_size_inches()
+    return left / across, 1 - (top + height) / down, width / across, height / down
+
+
+def _lacking(text: str, font: FontProperties) -> set[str]:
+    face = get_font(findfont(font) if font.get_file() is None else str(font.get_file()))
+    return {character for character in text if character != "\n" and not face.get_char_index(ord(character))}
