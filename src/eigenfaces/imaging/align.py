@@ -1,16 +1,19 @@
 """Similarity transforms between sets of points, and cutting an aligned crop out of a picture."""
 
+import math
+
 import numpy as np
+from PIL import Image
 
 from eigenfaces.imaging.decode import Picture
 
 
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The turn, scale and shift (2, 3) that takes points (n, 2) closest to others, in least squares."""
-    z, w = source @ [1, 1j], target @ [1, 1j]
-    centred = z - z.mean()
-    factor = np.vdot(centred, w) / np.vdot(centred, centred)
-    shift = w.mean() - factor * z.mean()
+    z, w = (np.ascontiguousarray(points, float).view(complex) for points in (source, target))
+    centre = z.sum() / len(z)
+    factor = np.vdot(z - centre, w) / np.vdot(z - centre, z - centre)
+    shift = w.sum() / len(w) - factor * centre
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
 
 
@@ -19,38 +22,54 @@ def apply(transform: np.ndarray, points: np.ndarray) -> np.ndarray:
     return points @ transform[:, :2].T + transform[:, 2]
 
 
-def scale_of(transform: np.ndarray) -> float:
-    return float(np.hypot(*transform[:, 0]))
+def turned(points: np.ndarray, degrees: float, scale: float = 1.0) -> np.ndarray:
+    """Points (n, 2) turned clockwise and scaled about their centre."""
+    cos, sin = scale * math.cos(math.radians(degrees)), scale * math.sin(math.radians(degrees))
+    centre = points.mean(axis=0)
+    return (points - centre) @ [[cos, sin], [-sin, cos]] + centre
 
 
-def cut(picture: Picture, placement: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """The uint8 crop of `size`. `placement` (2, 3) takes its pixels to their places in the picture."""
-    import cv2
+def tilt(landmarks: np.ndarray) -> float:
+    """A face's clockwise turn in degrees, from the line between its mouth and its eyes."""
+    x, y = landmarks[3:].sum(axis=0) - landmarks[:2].sum(axis=0)
+    return math.degrees(math.atan2(-x, y))
 
-    step = scale_of(placement)
-    grey = picture.grey_at(1 / step)
-    shrink = grey.shape[1] / picture.size[0], grey.shape[0] / picture.size[1]
-    placement = _rescaled(placement, shrink)
-    step *= shrink[0]
-    if step > 1.5:
-        # Interpolation alone would alias, so the face's surroundings are first averaged down.
-        corners = apply(placement, np.array([[0, 0], [size[0], 0], [0, size[1]], size]))
-        limit = np.array(grey.shape[::-1])
-        low = np.clip(corners.min(axis=0) - 2 * step, 0, limit - 1).astype(int)
-        high = np.clip(corners.max(axis=0) + 2 * step, low + 1, limit).astype(int)
-        small = np.maximum(np.rint((high - low) / step), 1).astype(int)
-        grey = cv2.resize(
-            grey[low[1] : high[1], low[0] : high[0]], small.tolist(), interpolation=cv2.INTER_AREA
+
+def cut(picture: Picture, placement: np.ndarray, size: tuple[int, int], *, sharp: bool = True) -> np.ndarray:
+    """The uint8 crop of `size`. `placement` (2, 3) takes its pixels to their places in the picture.
+
+    Coordinates count from the first pixel's centre. The picture's edges are repeated outwards.
+    `sharp` chooses cubic interpolation over linear, which is quicker.
+    """
+    (a, b, x), (c, d, y) = placement.tolist()
+    grey = picture.grey_at(1 / math.hypot(a, c))
+    # From here on coordinates are Pillow's, from the first pixel's corner, and in `grey`.
+    across, down = grey.shape[1] / picture.size[0], grey.shape[0] / picture.size[1]
+    x, y = (x + (1 - a - b) / 2) * across, (y + (1 - c - d) / 2) * down
+    a, b, c, d = a * across, b * across, c * down, d * down
+    step = math.hypot(a, c)
+    left, right = _span(x, a * size[0], b * size[1], 2 * step + 2)
+    top, bottom = _span(y, c * size[0], d * size[1], 2 * step + 2)
+    region = Image.fromarray(_region(grey, left, top, right, bottom))
+    if step > 1.25:
+        # Interpolation alone would alias.
+        smaller = math.ceil(region.width / step), math.ceil(region.height / step)
+        region = region.resize(
+            smaller, Image.Resampling.HAMMING if sharp else Image.Resampling.BOX, reducing_gap=3
         )
-        placement[:, 2] -= low
-        placement = _rescaled(placement, small / (high - low))
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(grey, placement, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    across, down = region.width / (right - left), region.height / (bottom - top)
+    data = a * across, b * across, (x - left) * across, c * down, d * down, (y - top) * down
+    resample = Image.Resampling.BICUBIC if sharp else Image.Resampling.BILINEAR
+    return np.asarray(region.transform(size, Image.Transform.AFFINE, data, resample))
 
 
-def _rescaled(placement: np.ndarray, factors: tuple[float, float] | np.ndarray) -> np.ndarray:
-    """The placement in a resized picture. Coordinates count from the first pixel's centre."""
-    factors = np.asarray(factors)
-    rescaled = placement * factors[:, None]
-    rescaled[:, 2] += (factors - 1) / 2
-    return rescaled
+def _span(start: float, first: float, second: float, margin: float) -> tuple[int, int]:
+    """One coordinate's range over a parallelogram, given that of a corner and of the two sides from it."""
+    low, high = start + min(first, 0) + min(second, 0), start + max(first, 0) + max(second, 0)
+    return math.floor(low - margin), math.ceil(high + margin)
+
+
+def _region(grey: np.ndarray, left: int, top: int, right: int, bottom: int) -> np.ndarray:
+    if left >= 0 and top >= 0 and bottom <= grey.shape[0] and right <= grey.shape[1]:
+        return grey[top:bottom, left:right]
+    return grey.take(np.arange(top, bottom), 0, mode="clip").take(np.arange(left, right), 1, mode="clip")

@@ -24,7 +24,7 @@ _SMALLEST_TEXT = 11
 
 
 class Mark(NamedTuple):
-    """A box [x, y, width, height], or None for the whole picture; its text; and the outcome that colours it."""
+    """A box [x, y, width, height] (None for the whole picture), its text, and the outcome that colours it."""
 
     box: Sequence[int] | None
     text: str

@@ -1,12 +1,10 @@
 """From a file, bytes, an array or a Pillow image to an upright 8-bit picture."""
 
-import math
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import TypeAlias
@@ -22,7 +20,7 @@ MAX_PIXELS = 200_000_000
 MAX_BYTES = 512 * 2**20
 
 # A large JPEG is first decoded at a half, a quarter or an eighth, down to this longer side.
-_PREVIEW_SIDE = 960
+PREVIEW_SIDE = 1280
 _ORIENTATION_TAG = 0x0112
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -48,17 +46,21 @@ class Picture:
     preview: np.ndarray = field(repr=False)
     source: bytes | Image.Image = field(repr=False)
     bare: bool = False
+    # Not a cached_property, whose lock in Python 3.11 lets only one picture be decoded at a time.
+    _full: list[np.ndarray] = field(default_factory=list, repr=False)
 
-    @cached_property
+    @property
     def grey(self) -> np.ndarray:
         """uint8 (height, width)."""
         return self.grey_at(1)
 
     def grey_at(self, scale: float) -> np.ndarray:
-        """The grey picture at no less than `scale` of its size (1 at most), at the least cost."""
+        """The grey picture at no less than `scale` of its size: the preview if that will do, else all of it."""
         if self.preview.shape[1] >= min(scale, 1) * self.size[0]:
             return self.preview
-        return _decode(self.source, "L", self.name, math.ceil(scale * max(self.size)))[0]
+        if not self._full:
+            self._full.append(_decode(self.source, "L", self.name, max(self.size))[0])
+        return self._full[0]
 
     def rgb(self) -> np.ndarray:
         """uint8 (height, width, 3), decoded anew on each call."""
@@ -93,7 +95,7 @@ def load_picture(image: ImageLike, name: str | None = None) -> Picture:
         raise InputError(
             f"a picture is a path, bytes, an array or a Pillow image, not {type(image).__name__}"
         )
-    preview, size = _decode(source, "L", name, _PREVIEW_SIDE)
+    preview, size = _decode(source, "L", name, PREVIEW_SIDE)
     return Picture(name, size, preview, source, bare=hasattr(image, "__array__"))
 
 
@@ -167,7 +169,7 @@ def _decode(
         reduced = False
         if image is not source and image.format == "JPEG":
             share = min(1, side / max(width, height))
-            image.draft(mode, (max(1, int(width * share)), max(1, int(height * share))))
+            image.draft(mode, (max(1, round(width * share)), max(1, round(height * share))))
             reduced = image.size != (width, height)
         image.load()
         # Read only now: some formats turn themselves upright as they load.

@@ -1,10 +1,11 @@
-"""What a face detector gives."""
+"""What the face detectors share."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from eigenfaces.imaging.align import apply, similarity, turned
 from eigenfaces.imaging.decode import Picture
 
 
@@ -44,3 +45,38 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
     """The share of the smaller box that lies in the other."""
     sides = np.minimum(first[:2] + first[2:], second[:2] + second[2:]) - np.maximum(first[:2], second[:2])
     return float(sides.clip(0).prod() / min(first[2:].prod(), second[2:].prod()))
+
+
+def view(
+    picture: Picture, scale: float, degrees: float = 0, margin: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The whole picture scaled and framed, turned so that a head tilted by `degrees` clockwise is upright.
+
+    Returns the uint8 view and the transform (2, 3) from it back to the picture.
+    """
+    import cv2
+
+    size = [max(1, round(side * scale)) for side in picture.size]
+    grey = picture.grey_at(scale)
+    # Averaging by a whole factor is OpenCV's quick path, and leaves too little for interpolation to alias.
+    if (factor := min(grey.shape[1] // size[0], grey.shape[0] // size[1])) > 1:
+        grey = cv2.resize(
+            grey, (grey.shape[1] // factor, grey.shape[0] // factor), interpolation=cv2.INTER_AREA
+        )
+    grey = cv2.resize(grey, size)
+    corners = np.array([[0, 0], [size[0], 0], [0, size[1]], size]) - 0.5
+    placed = turned(corners, -degrees)
+    placed += margin - 0.5 - placed.min(axis=0)
+    if degrees or margin:
+        extent = np.rint(np.ptp(placed, axis=0)).astype(int) + 2 * margin
+        grey = cv2.warpAffine(grey, similarity(corners, placed), extent.tolist(), borderValue=(128,))
+    return grey, similarity(placed, (corners + 0.5) * picture.size / size - 0.5)
+
+
+def in_picture(box: np.ndarray, landmarks: np.ndarray, confidence: float, back: np.ndarray) -> Detection:
+    """A detection in a view, as one in the picture."""
+    sides = box[2:] * np.hypot(*back[:, 0])
+    if abs(back[1, 0]) > abs(back[0, 0]):  # The face lies on its side.
+        sides = sides[::-1]
+    centre = apply(back, box[:2] + box[2:] / 2)
+    return Detection(np.concatenate([centre - sides / 2, sides]), apply(back, landmarks), float(confidence))

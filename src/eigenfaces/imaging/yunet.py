@@ -1,27 +1,121 @@
-"""YuNet (Wu, Peng and Yu, 2023), run by OpenCV."""
+"""YuNet (Wu, Peng and Yu, 2023), run by OpenCV: a scan for candidates, then a close look at each."""
 
 import threading
 
 import cv2
 import numpy as np
 
-from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detection import Detection
+from eigenfaces.errors import StoreError
+from eigenfaces.imaging.align import cut, similarity, tilt, turned
+from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
+from eigenfaces.imaging.detection import Detection, distinct, in_picture, view
+from eigenfaces.imaging.detector_files import is_yunet
+from eigenfaces.imaging.mean_face import IN_WINDOW, settle
+
+_STRIDES = (8, 16, 32)
+_OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
+
+_CANDIDATE, _SURE = 0.4, 0.75
+# The network sees faces of about 12 to 300 pixels, so larger ones are sought in a small overview.
+_OVERVIEW_SIDE = 160
+_CLOSE_SIDE = 96
+# Enlarged further, a small face is a blur that the network does not know.
+_MAX_ZOOM = 1.25
+_IN_CLOSE_LOOK = (IN_WINDOW - IN_WINDOW.mean(axis=0)) * 1.5 + [47.5, 52]
+# The network's landmarks understate a tilt, so a face is looked at again while it keeps turning.
+_STILL_TURNING, _MAX_LOOKS = 8.0, 4
 
 
 class YuNet:
     def __init__(self, model: bytes) -> None:
+        # A gallery may come from anyone, and OpenCV's model reader is not made for hostile files.
+        if not is_yunet(model):
+            raise StoreError("the gallery's copy of the face detector is damaged")
         self._model = np.frombuffer(model, np.uint8)
-        self._local = threading.local()
+        self._nets = threading.local()
 
     def find(self, picture: Picture) -> list[Detection]:
-        scale = min(1, 1024 / max(picture.size))
-        size = tuple(max(1, round(side * scale)) for side in picture.size)
-        grey = cv2.resize(picture.grey_at(scale), size, interpolation=cv2.INTER_AREA)
-        if not hasattr(self._local, "net"):
-            self._local.net = cv2.FaceDetectorYN.create("onnx", self._model, self._model[:0], (32, 32), 0.8)
-        self._local.net.setInputSize(size)
-        rows = self._local.net.detect(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))[1]
-        if rows is None:
-            return []
-        return [Detection(row[:4] / scale, row[4:14].reshape(5, 2) / scale, float(row[14])) for row in rows]
+        side = max(picture.size)
+        scale = min(max(1, _OVERVIEW_SIDE / side), PREVIEW_SIDE / side)
+        candidates = self._candidates("scan", *view(picture, scale))
+        if side * scale > 2 * _OVERVIEW_SIDE:
+            candidates += self._candidates("overview", *view(picture, _OVERVIEW_SIDE / side))
+        faces = self._confirmed(picture, candidates)
+        # Only when that fails: a face that overflows the picture, or that lies on its side.
+        for degrees, margin in ((0, 32), (75, 0), (-75, 0)):
+            if faces:
+                break
+            retry = view(picture, (_OVERVIEW_SIDE - 2 * margin) / side, degrees, margin)
+            faces = self._confirmed(picture, self._candidates("retry", *retry))
+        return faces
+
+    def look_closely(self, picture: Picture, landmarks: np.ndarray) -> Detection | None:
+        """The face near these landmarks, seen upright and at the size that suits the network."""
+        placement = similarity(_IN_CLOSE_LOOK, landmarks)
+        if (zoom := 1 / np.hypot(*placement[:, 0])) > _MAX_ZOOM:
+            placement = similarity(turned(_IN_CLOSE_LOOK, 0, _MAX_ZOOM / zoom), landmarks)
+        window = cut(picture, placement, (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False)
+        central = [row for row in self._faces("close", window) if _holds(row, _CLOSE_SIDE / 2)]
+        return _detection(central[0], placement) if central else None
+
+    def _confirmed(self, picture: Picture, candidates: list[Detection]) -> list[Detection]:
+        faces = (self._confirm(picture, candidate) for candidate in distinct(candidates))
+        return distinct([face for face in faces if face])
+
+    def _confirm(self, picture: Picture, candidate: Detection) -> Detection | None:
+        face = candidate
+        for _ in range(_MAX_LOOKS):
+            closer = self.look_closely(picture, face.landmarks)
+            if closer is None:
+                return None
+            turn, face = tilt(closer.landmarks) - tilt(face.landmarks), closer
+            if abs(turn) < _STILL_TURNING:
+                break
+        confidence = max(face.confidence, (face.confidence + candidate.confidence) / 2)
+        if confidence < _SURE:
+            return None
+        return Detection(face.box, settle(picture, face.landmarks)[0], confidence)
+
+    def _candidates(self, purpose: str, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
+        return [_detection(row, back) for row in self._faces(purpose, grey)]
+
+    def _faces(self, purpose: str, grey: np.ndarray) -> list[np.ndarray]:
+        """Rows of box, landmarks and score, the surest first, each averaged over the cells that saw the face."""
+        rows, faces = self._cells(purpose, grey), []
+        while len(rows):
+            best = rows[rows[:, 14].argmax()]
+            offsets = rows[:, :2] + rows[:, 2:4] / 2 - best[:2] - best[2:4] / 2
+            same = (np.abs(offsets) <= 0.4 * best[2:4]).all(axis=1)
+            weights = rows[same, 14] ** 8
+            faces.append(np.append(weights @ rows[same, :14] / weights.sum(), best[14]))
+            rows = rows[~same]
+        return faces
+
+    def _cells(self, purpose: str, grey: np.ndarray) -> np.ndarray:
+        """The network's answers (n, 15) from every cell that may hold a face."""
+        # A network takes longer to change its input's shape than to run, so each purpose has its own.
+        if not hasattr(self._nets, purpose):
+            setattr(self._nets, purpose, cv2.dnn.readNetFromONNX(self._model))
+        net = getattr(self._nets, purpose)
+        height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
+        blob = np.zeros((1, 3, height, width), np.float32)
+        blob[..., : grey.shape[0], : grey.shape[1]] = grey
+        net.setInput(blob)
+        outputs, found = net.forward(_OUTPUTS), [np.empty((0, 15))]
+        for index, stride in enumerate(_STRIDES):
+            face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
+            squared = (face * present).ravel()
+            if len(cells := np.flatnonzero(squared > _CANDIDATE**2)):
+                corners = np.column_stack(np.divmod(cells, width // stride)[::-1])
+                sides = np.exp(boxes[cells, 2:])
+                places = [corners + boxes[cells, :2] - sides / 2, sides, points[cells] + np.tile(corners, 5)]
+                found.append(np.column_stack([np.hstack(places) * stride, np.sqrt(squared[cells])]))
+        return np.concatenate(found)
+
+
+def _holds(row: np.ndarray, middle: float) -> bool:
+    return bool(row[0] < middle < row[0] + row[2] and row[1] < middle < row[1] + row[3])
+
+
+def _detection(row: np.ndarray, back: np.ndarray) -> Detection:
+    return in_picture(row[:4], row[4:14].reshape(5, 2), row[14], back)
