@@ -13,7 +13,8 @@ from eigenfaces.gallery.inputs import Failure
 from eigenfaces.gallery.settings import Settings
 from eigenfaces.gallery.spreading import spread
 from eigenfaces.imaging.decode import ImageLike, Picture, load_picture
-from eigenfaces.imaging.framing import Framing, decide_framing
+from eigenfaces.imaging.framing import Face, Framing, decide_framing
+from eigenfaces.imaging.video import is_clip
 from eigenfaces.linalg.rows import Mapper
 from eigenfaces.sources.parallel import ordered_map
 
@@ -25,7 +26,7 @@ class Applicant(NamedTuple):
 
     name: str | None
     file: str
-    image: ImageLike
+    image: ImageLike | Face  # a face is already cut
     box: Sequence[float] | None = None  # which face, in a photo of several
 
 
@@ -41,6 +42,23 @@ def first_framing(applicants: Sequence[Applicant], settings: Settings) -> Framin
     return decide_framing(sample, settings.mode, settings.size) if sample else None
 
 
+def with_stills(
+    applicants: Iterable[Applicant], framing: Framing | None, failures: list[Failure]
+) -> Iterator[Applicant]:
+    """The applicants, with each video clip replaced by its best faces."""
+    for applicant in applicants:
+        if not is_clip(applicant.image):
+            yield applicant
+            continue
+        from eigenfaces.gallery.clips import best_stills
+
+        try:
+            for seconds, face in best_stills(applicant.file, framing):
+                yield Applicant(applicant.name, f"{applicant.file} at {seconds:.1f} s", face)
+        except EigenfacesError as error:
+            failures.append(Failure(applicant.file, str(error)))
+
+
 def cut(
     applicants: Sequence[Applicant], framing: Framing | None, mapper: Mapper
 ) -> Iterator[np.ndarray | Failure]:
@@ -51,7 +69,12 @@ def cut(
 def _readable(applicants: Iterable[Applicant]) -> Iterator[Picture]:
     for applicant in applicants:
         with suppress(EigenfacesError):  # reported when its turn comes
-            yield load_picture(applicant.image, applicant.file)
+            if is_clip(applicant.image):
+                from eigenfaces.gallery.clips import first_frame
+
+                yield first_frame(applicant.file)
+            elif not isinstance(applicant.image, Face):
+                yield load_picture(applicant.image, applicant.file)
 
 
 def _cut_all(framing: Framing | None, applicants: Sequence[Applicant]) -> Iterator[np.ndarray | Failure]:
@@ -59,6 +82,8 @@ def _cut_all(framing: Framing | None, applicants: Sequence[Applicant]) -> Iterat
 
 
 def _cut_one(framing: Framing | None, applicant: Applicant) -> np.ndarray | Failure:
+    if isinstance(applicant.image, Face):
+        return applicant.image.crop
     try:
         picture = load_picture(applicant.image, applicant.file)
         if framing is None:

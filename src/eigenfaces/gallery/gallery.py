@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
 from eigenfaces.gallery.contents import EnrolledPicture, Person, list_people, list_pictures
-from eigenfaces.gallery.cutting import Applicant, first_framing
+from eigenfaces.gallery.cutting import Applicant, first_framing, with_stills
 from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from
 from eigenfaces.gallery.identification import answer, answer_all
 from eigenfaces.gallery.inputs import Images, file_of, in_order
@@ -27,6 +27,7 @@ from eigenfaces.store.database import Database
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.explanation import Explanation
+    from eigenfaces.gallery.watching import Track
 
 
 class Gallery:
@@ -170,6 +171,21 @@ class Gallery:
 
         return explain(self, image, name=name)
 
+    def watch(
+        self,
+        source: str | os.PathLike[str] | int,
+        *,
+        annotate: str | os.PathLike[str] | None = None,
+        progress: Progress | None = None,
+    ) -> "Iterator[Track]":
+        """Follow the faces of a video file or a camera, giving each track as it ends.
+
+        `annotate` names a copy with boxes and names, which is written after the last track.
+        """
+        from eigenfaces.gallery.screening import watch
+
+        return watch(self.snapshot, source, None if annotate is None else Path(annotate), progress)
+
     def learn(self, matches: Iterable[Match]) -> list[Match]:
         """Add the confident matches to their people, and open a person for each stranger who recurs.
 
@@ -278,7 +294,8 @@ class Gallery:
                 stored = records.settings()
             settings = Settings.from_stored(stored).with_options(self._options)
             framing = self._snapshots.framing(stored) or first_framing(applicants, settings)
-            intake = Intake(self._database, self._change, framing, applicants, report)
+            stills = list(with_stills(applicants, framing, report.failures))
+            intake = Intake(self._database, self._change, framing, stills, report)
             if intake.prepare(mapper, progress):
                 with self._change(mapper, memory, progress) as change:
                     change.configure(self._options)

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.imaging.video import is_clip
 from eigenfaces.sources.collect import collect
+from eigenfaces.sources.file_names import labels_from
 
 Images: TypeAlias = ImageLike | Iterable[ImageLike]
 
@@ -41,10 +44,14 @@ def file_of(image: ImageLike) -> str | None:
 
 
 def gather(images: Images) -> Inputs:
-    """List one picture, a stack or any sequence of them. Paths may also be folders and lists."""
+    """List one picture, a stack or any sequence of them. Paths may also be folders, lists and clips."""
     inputs = Inputs()
-    for are_paths, run in groupby(_each(images), key=lambda image: isinstance(image, str | os.PathLike)):
-        if are_paths:
+    for kind, run in groupby(_each(images), key=_kind):
+        if kind == "clip":
+            inputs.pictures += [
+                Input(Path(clip), str(clip), labels_from([Path(clip).name])[0]) for clip in run
+            ]
+        elif kind == "path":
             listing = collect(run)
             inputs.pictures += [Input(entry.path, str(entry.path), entry.label) for entry in listing.entries]
             inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
@@ -59,13 +66,19 @@ def in_order(images: Images) -> list[Input]:
     """Like `gather` without the labels, and with each failure in its source's place."""
     ordered: list[Input] = []
     for image in _each(images):
-        if isinstance(image, str | os.PathLike):
+        if (kind := _kind(image)) == "clip":
+            ordered.append(Input(image, str(image), problem=f"{image}: is a video; use `eigenfaces watch`"))
+        elif kind == "path":
             inputs = gather(image)
             ordered += [Input(file, file, problem=message) for file, message in inputs.failures]
             ordered += inputs.pictures
         else:
             ordered.append(_unlisted(image, len(ordered)))
     return ordered
+
+
+def _kind(image: ImageLike) -> str:
+    return "clip" if is_clip(image) else "path" if isinstance(image, str | os.PathLike) else "memory"
 
 
 def _unlisted(image: ImageLike, index: int) -> Input:
