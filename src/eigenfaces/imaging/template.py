@@ -2,8 +2,8 @@
 
 import numpy as np
 
-# (width, height). Sized and framed like the AT&T portraits, so that crops and photos can share a gallery.
-PHOTO_SIZE = (92, 112)
+# (width, height). Forehead to chin and cheek to cheek: hair and background tell days apart, not people.
+PHOTO_SIZE = (80, 112)
 
 # (x, y) in YuNet's order: the eye on the picture's left, the other eye, the nose's tip, the mouth's corners.
-LANDMARKS = np.array([[28.5, 52.0], [62.5, 52.0], [45.5, 71.0], [31.0, 85.5], [60.0, 85.5]])
+LANDMARKS = np.array([[19.2, 48.5], [59.8, 48.5], [39.5, 71.2], [22.2, 88.5], [56.8, 88.5]])
