@@ -36,7 +36,7 @@ def watch(
             if video.is_live:
                 watching.enter_context(suppress(KeyboardInterrupt))
                 if target:
-                    # Names are known only when a track ends, so a camera is recorded first and marked afterwards.
+                    # Names are known only when a track ends, so record first and mark afterwards.
                     original = target.with_name(f"unmarked-{target.name}")
                     frames = _recorded(
                         frames, watching.enter_context(video_writer(original, FRAMES_PER_SECOND))
@@ -75,17 +75,17 @@ def _reported(frames: Iterable[Frame], progress: Progress, stage: str, duration:
 def _write_marked(
     source: str | os.PathLike[str] | int, target: Path, found: Sequence[Track], progress: Progress | None
 ) -> None:
-    paths = [(track, *map(np.array, zip(*track.boxes, strict=True))) for track in found]
+    paths = [(track, np.array([[seconds, *box] for seconds, box in track.boxes]).T) for track in found]
     with Video(source) as video, video_writer(target, video.fps) as write:
         frames = video.frames(colour=True)
         for seconds, rgb in _reported(frames, progress, "Writing", video.duration) if progress else frames:
             marks = [
                 Mark(
-                    [round(np.interp(seconds, times, side)) for side in boxes.T],
+                    [round(np.interp(seconds, times, side)) for side in sides],
                     track.name or "unknown",
                     track.outcome,
                 )
-                for track, times, boxes in paths
+                for track, (times, *sides) in paths
                 if times[0] - 0.01 <= seconds < times[-1] + 0.9 / FRAMES_PER_SECOND
             ]
             write(annotate_frame(rgb, marks) if marks else rgb)

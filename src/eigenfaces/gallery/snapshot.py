@@ -73,12 +73,19 @@ class Snapshot:
         return judgement._replace(thresholds=self.thresholds())
 
     def matches(
-        self, faces: Sequence[tuple[str | None, Face]], top: int = 0, claim: int | None = None
+        self,
+        faces: Sequence[tuple[str | None, Face]],
+        top: int = 0,
+        claim: int | None = None,
+        judgement: Judgement | None = None,
     ) -> list[Match]:
-        """Decide each (file, face). With `claim`, only that person can be named, and the score is theirs."""
+        """Decide each (file, face). With `claim`, only that person can be named, and the score is theirs.
+
+        `judgement` is what `judge` gave for these faces, if the caller has it already.
+        """
         if not (self.model and faces):
             return [Match(file, list(face.box), "unknown", crop=face.crop) for file, face in faces]
-        judgement = self.judge(np.array([face.crop for _, face in faces]))
+        judgement = judgement or self.judge(np.array([face.crop for _, face in faces]))
         matches = []
         for row, (file, face) in enumerate(faces):
             scores = judgement.scores[row]
@@ -157,9 +164,10 @@ class Snapshots:
                 framing = self.framing(stored)
                 if not (people and framing):
                     return Snapshot(settings, (), framing, None)
-                ids, names, counts, blobs = zip(*people, strict=True)
-                width, shape, revision = stored["template_width"], framing.size[::-1], stored["revision"]
-                rows = np.frombuffer(b"".join(blobs), "<f4").reshape(-1, width)
+                ids, names, counts, heights, blobs = zip(*people, strict=True)
+                shape, revision = framing.size[::-1], stored["revision"]
+                starts = np.cumsum([0, *heights])
+                rows = np.frombuffer(b"".join(blobs), "<f4").reshape(starts[-1], stored["template_width"])
                 recogniser = self.recogniser(records, stored)
             except (LookupError, TypeError, ValueError, StoreError) as error:
                 raise StoreError(
@@ -177,5 +185,4 @@ class Snapshots:
                     raise StaleError(f"{self._database.path}: changed while it was being read; try again")
                 return records.crops(own, shape)
 
-        starts = np.cumsum([0, *map(len, blobs)]) // (4 * width)
         return Snapshot(settings, names, framing, (recogniser, Templates(rows, starts, crops_of)))

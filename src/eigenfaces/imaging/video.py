@@ -64,7 +64,7 @@ class Video:
         self._capture.release()
 
     def frames(self, per_second: float | None = None, *, colour: bool = False) -> Iterator[Frame]:
-        """Upright frames, thinned to about `per_second`. A file that ends early raises after its last frame."""
+        """Upright frames, about `per_second` of them. A file that ends early raises after its last."""
         cv2, started, due, seconds = _opencv(), time.monotonic(), 0.0, None
         for index in count():
             if not self._capture.grab():

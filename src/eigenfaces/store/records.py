@@ -14,7 +14,8 @@ SCHEMA = (
     "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
     "CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
-    "CREATE TABLE templates (person INTEGER PRIMARY KEY, pictures INTEGER NOT NULL, rows BLOB NOT NULL)",
+    "CREATE TABLE templates (person INTEGER PRIMARY KEY, pictures INTEGER NOT NULL,"
+    " height INTEGER NOT NULL, rows BLOB NOT NULL)",
     "CREATE TABLE pictures (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, person INTEGER,"
     " digest BLOB NOT NULL, source TEXT NOT NULL, revision INTEGER NOT NULL)",
     "CREATE TABLE staged (id INTEGER PRIMARY KEY, name TEXT NOT NULL, stamp BLOB NOT NULL UNIQUE,"
@@ -101,17 +102,17 @@ class Records:
             " GROUP BY person"
         ).fetchall()
 
-    def templates(self) -> list[tuple[int, str, int, bytes]]:
-        """Each person's id, name, number of pictures and template."""
+    def templates(self) -> list[tuple[int, str, int, int, bytes]]:
+        """Each person's id, name, number of pictures, and their template's height and bytes."""
         return self._run(
-            "SELECT person, name, pictures, rows FROM templates JOIN people ON id = person ORDER BY person"
+            "SELECT id, name, pictures, height, rows FROM templates JOIN people ON id = person ORDER BY id"
         ).fetchall()
 
     def save_templates(self, templates: Iterable[tuple[int, int, np.ndarray]]) -> None:
         """Store (person, number of pictures, rows)."""
         self._run_many(
-            "REPLACE INTO templates VALUES (?, ?, ?)",
-            ((person, count, rows.astype("<f4").tobytes()) for person, count, rows in templates),
+            "REPLACE INTO templates VALUES (?, ?, ?, ?)",
+            ((person, count, len(rows), rows.astype("<f4").tobytes()) for person, count, rows in templates),
         )
 
     def pictures(self, **equal: object) -> list[StoredPicture]:
