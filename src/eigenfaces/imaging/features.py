@@ -1,41 +1,52 @@
-"""Local features of a crop: how much edge there is of each size and direction, cell by cell."""
+"""Local features of a crop, split into the part that a mirror keeps and the part that it negates."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-_HEIGHT, _WIDTH, _TAPS = 80, 64, 15
-GRID = (20, 16)
+from eigenfaces.imaging.features_gabor import GRID, phase_products, resampler
 
+CHANNELS = 96
+# The symmetric part and the antisymmetric part, each over the left half of the cells.
+SHAPE = (2, GRID[0], GRID[1] // 2, CHANNELS)
+LENGTH = GRID[0] * GRID[1] * CHANNELS
 
-@cache
-def _resampler(source: int, target: int) -> np.ndarray:
-    step = source / target
-    gaps = (np.arange(target)[:, None] + 0.5) * step - 0.5 - np.arange(source)
-    weights = np.maximum(0, 1 - np.abs(gaps) / max(step, 1))
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-@cache
-def _filters() -> np.ndarray:
-    y, x = (np.indices((_TAPS, _TAPS)) - _TAPS // 2).reshape(2, -1, 1, 1)
-    length, angle = np.array([3.5, 5, 7, 10])[:, None], np.arange(8) * np.pi / 8
-    envelope = np.exp(-(x**2 + y**2) / (2 * (0.45 * length) ** 2))
-    envelope /= envelope.sum(axis=0)
-    wave = np.exp(2j * np.pi * (x * np.cos(angle) + y * np.sin(angle)) / length)
-    bank = envelope * (wave - (envelope * wave).sum(axis=0))
-    return bank.reshape(_TAPS**2, -1).astype(np.complex64).view(np.float32)
+# A mirror swaps left and right cells, and negates the second half of the channels.
+_MIRROR_SIGNS = np.repeat(np.array([1, -1], np.float32), CHANNELS // 2)
+# A picture with any detail has features hundreds of times longer than this.
+_FLAT = 0.5
 
 
 def describe(crops: np.ndarray) -> np.ndarray:
-    """Unit-length float32 features (n, d) of uint8 crops (n, h, w) of any size."""
-    down, across = _resampler(crops.shape[1], _HEIGHT), _resampler(crops.shape[2], _WIDTH)
-    features = np.empty((len(crops), GRID[0] * GRID[1] * 32), np.float32)
+    """Float32 features (n, LENGTH) of uint8 crops (n, h, w) of any size: unit rows, or zeros for a flat crop.
+
+    A crop's mirror image has the same first half, and the second half negated.
+    """
+    features = np.empty((len(crops), LENGTH), np.float32)
     for crop, row in zip(crops, features, strict=True):
-        grey = np.pad(np.log(down @ crop @ across.T + 4), _TAPS // 2, mode="reflect")
-        patches = sliding_window_view(grey, (_TAPS, _TAPS))[::2, ::2].reshape(-1, _TAPS**2)
-        strength = np.abs((patches @ _filters()).view(np.complex64))
-        cells = strength.reshape(GRID[0], 2, GRID[1], 2, -1).sum(axis=(1, 3)) + 1e-4
-        row[:] = np.sqrt(cells / cells.sum(axis=2, keepdims=True) / (GRID[0] * GRID[1])).ravel()
+        cells = phase_products(crop) @ _channels()
+        left, right = cells[:, : SHAPE[2]], cells[:, : -SHAPE[2] - 1 : -1] * _MIRROR_SIGNS
+        row[:] = np.concatenate([left + right, left - right], axis=None)
+        length = np.sqrt(row @ row)
+        row *= 1 / length if length > _FLAT else 0
     return features
+
+
+def product_map(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The dot product of two rows of features, shared out among the pixels (h, w) that it came from."""
+    cells = np.vecdot(_unfold(first), _unfold(second))
+    down, across = (resampler(count, size) for count, size in zip(GRID, shape, strict=True))
+    return (down / down.sum(axis=0)) @ cells @ (across / across.sum(axis=0)).T
+
+
+def _unfold(row: np.ndarray) -> np.ndarray:
+    """Features by cell (*GRID, CHANNELS), up to the channels' signs."""
+    symmetric, antisymmetric = row.reshape(SHAPE) / np.sqrt(2)
+    return np.hstack([symmetric + antisymmetric, (symmetric - antisymmetric)[:, ::-1]])
+
+
+@cache
+def _channels() -> np.ndarray:
+    """Mixes a cell's products into fewer, less correlated channels. `benchmarks/channels.py` makes it."""
+    return np.load(Path(__file__).with_name("features_channels.npy"))

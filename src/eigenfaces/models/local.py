@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from eigenfaces.imaging.features import GRID, describe
+from eigenfaces.imaging.features import describe, product_map
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.linalg.solve import fit_eigenspace
@@ -51,11 +51,8 @@ class Local(Method):
 
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
         centred = describe(crop[None])[0] - self.space.mean
-        parts = (centred * (templates.of(person)[0] @ self.space.basis)).reshape(*GRID, -1).sum(axis=2)
-        rows, columns = (
-            np.arange(size) * cells // size for size, cells in zip(crop.shape, GRID, strict=True)
-        )
-        return Evidence(templates.crops_of(person).mean(axis=0), parts[rows][:, columns])
+        parts = product_map(centred, templates.of(person)[0] @ self.space.basis, crop.shape)
+        return Evidence(templates.crops_of(person).mean(axis=0), parts)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return self.space.to_arrays()
