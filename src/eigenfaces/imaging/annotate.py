@@ -55,6 +55,14 @@ def annotate_frame(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
     return np.array(image)
 
 
+def preview(picture: Picture, side: int) -> bytes:
+    """The upright picture as a JPEG, which any browser shows, no longer than `side`."""
+    image, file = Image.fromarray(picture.rgb(side)), BytesIO()
+    image.thumbnail((side, side))
+    image.save(file, "JPEG", quality=88)
+    return file.getvalue()
+
+
 def is_annotated(path: Path) -> bool:
     """Whether `annotate` made this file, which a later result may then replace."""
     try:

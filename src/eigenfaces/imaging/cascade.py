@@ -1,26 +1,98 @@
-"""Viola and Jones's cascade, which comes with OpenCV."""
+"""Viola and Jones's cascade, which comes with OpenCV. It gives bare boxes; the mean face gives landmarks."""
 
+import math
 import threading
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detection import Detection
+from eigenfaces.errors import StoreError
+from eigenfaces.imaging.align import cut, similarity
+from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
+from eigenfaces.imaging.detection import Detection, distinct, in_picture, view
+from eigenfaces.imaging.mean_face import settle
 
-_IN_BOX = np.array([[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.34, 0.77], [0.66, 0.77]])
+# The landmarks in one of the cascade's boxes, in shares of its side.
+_IN_BOX = np.array([[0.31, 0.4], [0.69, 0.4], [0.5, 0.62], [0.34, 0.79], [0.66, 0.79]])
+_CLOSE_SIDE, _CLOSE_BOX = 36, 26
+_IN_CLOSE_LOOK = _IN_BOX * _CLOSE_BOX + (_CLOSE_SIDE - _CLOSE_BOX) / 2
+_ENOUGH_EVIDENCE = 0.57
+# Tried only when the scan finds nobody: (longer side, tilt, margin). Each is one more chance of a false face.
+_RETRIES = (
+    (96, 0, 24),
+    (128, 15, 0),
+    (128, -15, 0),
+    (256, 35, 0),
+    (256, -35, 0),
+    (128, 60, 0),
+    (128, -60, 0),
+    (128, 90, 0),
+    (128, -90, 0),
+)
+_ENOUGH_ON_RETRY = 0.62
 
 
 class Cascade:
     def __init__(self, model: bytes) -> None:
-        self._model = model.decode()
+        self._model = model.decode(errors="replace")
         self._local = threading.local()
 
     def find(self, picture: Picture) -> list[Detection]:
-        if not hasattr(self._local, "net"):
-            self._local.net = cv2.CascadeClassifier()
-            storage = cv2.FileStorage(self._model, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-            self._local.net.read(storage.getFirstTopLevelNode())
-        scale = picture.preview.shape[1] / picture.size[0]
-        boxes = np.reshape(self._local.net.detectMultiScale(picture.preview, 1.1, 4), (-1, 4)) / scale
-        return [Detection(box, box[:2] + box[2:] * _IN_BOX, 1.0) for box in boxes]
+        side = max(picture.size)
+        faces = self._scan(picture, view(picture, min(1, PREVIEW_SIDE / side)), 1.2, _ENOUGH_EVIDENCE)
+        if not faces:
+            for length, degrees, margin in _RETRIES:
+                faces += self._scan(
+                    picture, view(picture, length / side, degrees, margin), 1.13, _ENOUGH_ON_RETRY
+                )
+        return distinct(faces)
+
+    def _scan(
+        self, picture: Picture, seen: tuple[np.ndarray, np.ndarray], step: float, enough: float
+    ) -> list[Detection]:
+        """Faces by three kinds of evidence: the scan's hits, the hits once aligned, and the mean face."""
+        faces = []
+        for box, hits in _clusters(self._hits(seen[0], step)):
+            rough = in_picture(box, box[:2] + box[2:] * _IN_BOX, 0, seen[1])
+            landmarks, likeness = settle(picture, rough.landmarks, rough=True)
+            window = cut(
+                picture, similarity(_IN_CLOSE_LOOK, landmarks), (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False
+            )
+            evidence = likeness + 0.02 * len(self._hits(window, step=1.06)) + 0.1 * math.log(hits)
+            if evidence >= enough:
+                faces.append(Detection(rough.box, landmarks, 1 - math.exp(-2.5 * evidence)))
+        return faces
+
+    def _hits(self, grey: np.ndarray, step: float) -> np.ndarray:
+        """Every window (n, 4) that the cascade accepts, with sizes `step` times apart."""
+        if not hasattr(self._local, "classifier"):
+            self._local.classifier = _load(self._model)
+        return np.reshape(self._local.classifier.detectMultiScale(grey, step, 0, minSize=(20, 20)), (-1, 4))
+
+
+def _load(model: str) -> "cv2.CascadeClassifier":
+    if not hasattr(cv2, "CascadeClassifier"):
+        raise StoreError("the gallery finds faces by a cascade, which needs opencv-contrib-python-headless")
+    classifier = cv2.CascadeClassifier()
+    try:
+        storage = cv2.FileStorage(model, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        if classifier.read(storage.getFirstTopLevelNode()):
+            return classifier
+    except (cv2.error, SystemError):
+        pass
+    raise StoreError("the gallery's copy of the face detector is damaged")
+
+
+def _clusters(boxes: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
+    """The mean and the count of each bunch of like boxes, the fullest first."""
+    centres, sides = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:3]
+    alike = np.abs(np.log(sides / sides.T)) < 0.45
+    for axis in centres.T:
+        alike &= np.abs(axis[:, None] - axis) < 0.3 * sides
+    left = np.ones(len(boxes), bool)
+    for index in np.argsort(-alike.sum(axis=1), kind="stable"):
+        if left[index]:
+            members = alike[index] & left
+            left &= ~members
+            yield boxes[members].mean(axis=0), int(members.sum())

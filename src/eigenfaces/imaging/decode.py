@@ -55,16 +55,16 @@ class Picture:
         return self.grey_at(1)
 
     def grey_at(self, scale: float) -> np.ndarray:
-        """The grey picture at no less than `scale` of its size: the preview if that will do, else all of it."""
+        """The grey picture at no less than `scale` of its size: the preview if that will do."""
         if self.preview.shape[1] >= min(scale, 1) * self.size[0]:
             return self.preview
         if not self._full:
             self._full.append(_decode(self.source, "L", self.name, max(self.size))[0])
         return self._full[0]
 
-    def rgb(self) -> np.ndarray:
-        """uint8 (height, width, 3), decoded anew on each call."""
-        return _decode(self.source, "RGB", self.name, max(self.size))[0]
+    def rgb(self, side: int | None = None) -> np.ndarray:
+        """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to `side`."""
+        return _decode(self.source, "RGB", self.name, side or max(self.size))[0]
 
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | np.ndarray | Image.Image | Picture

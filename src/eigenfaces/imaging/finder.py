@@ -5,11 +5,16 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from eigenfaces import extras
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.detection import Detection, Detector
+from eigenfaces.imaging.mean_face import filling_face
 
 DETECTORS = ("yunet", "cascade")
+
+_SURELY_A_FACE = 0.47
 
 
 class Finder:
@@ -30,6 +35,11 @@ class Finder:
     def find(self, picture: Picture) -> list[Detection]:
         """Every face, the largest first."""
         detections = _detector(self.name, self.file).find(picture)
+        if not detections:
+            # Detectors look for a head's outline, which a close crop lacks.
+            landmarks, likeness = filling_face(picture)
+            if likeness >= _SURELY_A_FACE:
+                return [Detection(np.array([0, 0, *picture.size], float), landmarks, likeness)]
         return sorted(detections, key=lambda detection: -detection.area)
 
     def __reduce__(self) -> tuple[Any, ...]:

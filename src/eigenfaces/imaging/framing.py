@@ -14,7 +14,8 @@ from eigenfaces.imaging.decode import Picture, resize
 from eigenfaces.imaging.detection import Detection
 from eigenfaces.imaging.detector_files import best_detector
 from eigenfaces.imaging.finder import DETECTORS, Finder
-from eigenfaces.imaging.survey import are_thumbnails, fills, survey, usual_size
+from eigenfaces.imaging.mean_face import fills, settle, span
+from eigenfaces.imaging.survey import bounded, survey, usual_size
 from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
 
 MODES = ("crops", "photos")
@@ -22,8 +23,9 @@ MAX_CROP_SIDE = 2048
 
 # An enrolment photo's subject must outweigh every other face by this much.
 _DOMINANCE = 2.0
-# A crop's proportions may differ from the gallery's by this factor.
-_STRETCH = 1.35
+# A crop's proportions, and its face's size, may differ from the gallery's by this factor.
+_LEEWAY = 1.35
+_LIKE_A_FACE = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +45,14 @@ class Face:
 class Framing:
     """How a gallery turns pictures into crops of `size` (width, height). Picklable and thread-safe.
 
-    `landmarks` is where a face lies in a crop. Crops of faces have them too, so that a photo can be cut to
-    match; crops of other things have neither landmarks nor a detector.
+    `native` is the size that pictures come in, or that faces are cut at, before they are brought to `size`.
+    `landmarks` is where a face lies, in shares of the crop's sides. Crops of faces have them too, so that a
+    photo can be cut to match; crops of other things have neither landmarks nor a detector.
     """
 
     mode: str
     size: tuple[int, int]
+    native: tuple[int, int] | None = None
     landmarks: tuple[tuple[float, float], ...] | None = None
     finder: Finder | None = field(default=None, compare=False, repr=False)
 
@@ -61,8 +65,13 @@ class Framing:
         return self.finder.file if self.finder else None
 
     def to_settings(self) -> dict[str, Any]:
-        landmarks = self.landmarks and [list(point) for point in self.landmarks]
-        return {"mode": self.mode, "size": list(self.size), "detector": self.detector, "landmarks": landmarks}
+        return {
+            "mode": self.mode,
+            "size": list(self.size),
+            "native": self.native and list(self.native),
+            "landmarks": self.landmarks and [list(point) for point in self.landmarks],
+            "detector": self.detector,
+        }
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any], read_detector: Callable[[], bytes]) -> "Framing":
@@ -72,10 +81,14 @@ class Framing:
             _check_options(mode, settings["size"])
             if name not in (DETECTORS if mode == "photos" else (*DETECTORS, None)):
                 raise ValueError(f"unknown detector {name!r}")
-            size = int(settings["size"][0]), int(settings["size"][1])
-            if name is None:
-                return cls(mode, size)
-            return cls(mode, size, _points(settings["landmarks"]), Finder(name, read_detector))
+            native, landmarks = settings.get("native"), settings["landmarks"]
+            return cls(
+                mode,
+                _pair(settings["size"]),
+                native and _pair(native),
+                _points(landmarks) if landmarks or name else None,
+                name and Finder(name, read_detector),
+            )
         except (KeyError, TypeError, ValueError) as error:
             raise StoreError(f"the gallery's picture settings are damaged: {error}") from error
 
@@ -117,30 +130,53 @@ class Framing:
         """The faces to cut out, or None if the picture is itself a crop."""
         if self.mode == "photos" and self.finder:
             return self.finder.find(picture)
-        if picture.size == self.size:
+        if picture.size in (self.size, self.native):
             return None
-        width, height = self.size
-        stretch = math.exp(abs(math.log(picture.size[0] * height / (picture.size[1] * width))))
-        small = picture.size[0] * picture.size[1] <= 1.5 * width * height
-        found: list[Detection] | None = None
-        if self.finder and not (small and stretch < _STRETCH):
-            found = self.finder.find(picture)
-            if (len(found) == 1 and fills(found[0], picture)) or (not found and stretch < _STRETCH):
-                found = None
+        width, height = self.native or self.size
+        transposed = picture.size[::-1] in (self.size, self.native)
+        found = (
+            None if self.landmarks is None or (picture.bare and transposed) else self._find_in_photo(picture)
+        )
         if picture.bare and not found:
-            hint = "transpose it" if picture.size == (height, width) else "resize it, or pass a Pillow image"
+            hint = "transpose it" if transposed else "resize it, or pass a Pillow image"
             raise InputError(
                 f"{picture.name}: an array of shape {picture.size[::-1]} does not match "
                 f"the gallery's crops of shape {(height, width)}; {hint}"
             )
         return found
 
+    def _find_in_photo(self, picture: Picture) -> list[Detection] | None:
+        """For a gallery of face crops: the faces of a photo, or None for a crop of another size."""
+        width, height = self.native or self.size
+        expected = np.multiply(self.landmarks or (), picture.size) - 0.5
+        shaped = _close(picture.size[0] * height, picture.size[1] * width)
+        if shaped and picture.size[0] * picture.size[1] <= 1.5 * min(width * height, 128**2):
+            return None
+        if shaped:
+            landmarks, likeness = settle(picture, expected, rough=True)
+            if likeness >= _LIKE_A_FACE and _close(span(landmarks), span(expected)):
+                return None
+        if not self.finder and not extras.installed("photos"):
+            if shaped or picture.bare:
+                return None
+            extras.require(
+                "photos", f"{picture.name}: is not like the gallery's crops, and finding its faces"
+            )
+        found = (self.finder or Finder(*best_detector(download=False))).find(picture)
+        if len(found) == 1 and fills(found[0].landmarks, picture):
+            return None if shaped and _close(span(found[0].landmarks), span(expected)) else found
+        return None if shaped and not found else found
+
     def _whole(self, picture: Picture) -> Face:
         scale = 2 * max(self.size[0] / picture.size[0], self.size[1] / picture.size[1])
         return Face([0, 0, *picture.size], resize(picture.grey_at(scale), self.size))
 
     def _aligned(self, picture: Picture, face: Detection) -> Face:
-        crop = cut(picture, similarity(np.array(self.landmarks), face.landmarks), self.size)
+        # Crops that were squeezed into `size` need a photo's face squeezed likewise.
+        width, height = self.native or self.size
+        frame = self.size[0], min(max(1, round(self.size[0] * height / width)), MAX_CROP_SIDE)
+        placement = similarity(np.multiply(self.landmarks or (), frame) - 0.5, face.landmarks)
+        crop = resize(cut(picture, placement, frame), self.size)
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
         return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, face.confidence)
@@ -151,25 +187,21 @@ def decide_framing(
 ) -> Framing:
     """A new gallery's framing, from a sample of its first pictures and whatever the user chose."""
     _check_options(mode, size)
-    size = None if size is None else (int(size[0]), int(size[1]))
+    size = None if size is None else _pair(size)
     if mode != "photos":
         if not pictures:
             raise InputError("there is no readable picture to start the gallery from")
-        finder = None
-        if extras.installed("photos") and not are_thumbnails(pictures):
-            finder = Finder(*best_detector(download=False))
-        seen = survey(pictures, finder)
-        if mode == "crops" or seen.are_crops:
-            size = size or usual_size(pictures)
-            if seen.landmarks is None:
-                return Framing("crops", size)
-            return Framing("crops", size, _points(seen.landmarks * size - 0.5), finder)
+        finder = Finder(*best_detector(download=False)) if extras.installed("photos") else None
+        are_crops, landmarks = survey(pictures, None if mode else finder)
+        if mode or are_crops:
+            native = usual_size(pictures)
+            if landmarks is None:
+                return Framing("crops", size or bounded(native), native)
+            return Framing("crops", size or bounded(native), native, _points(landmarks), finder)
     purpose = "finding faces in photos"
     extras.require("photos", purpose if mode else f"these look like photos (if not, give --crops); {purpose}")
-    size = size or PHOTO_SIZE
-    scale = min(np.divide(size, PHOTO_SIZE))
-    landmarks = (LANDMARKS - np.subtract(PHOTO_SIZE, 1) / 2) * scale + np.subtract(size, 1) / 2
-    return Framing("photos", size, _points(landmarks), Finder(*best_detector(download=True)))
+    finder = Finder(*best_detector(download=True))
+    return Framing("photos", size or PHOTO_SIZE, PHOTO_SIZE, _points((LANDMARKS + 0.5) / PHOTO_SIZE), finder)
 
 
 def _prominence(face: Detection, picture: Picture) -> float:
@@ -178,8 +210,17 @@ def _prominence(face: Detection, picture: Picture) -> float:
     return face.area * math.exp(-8 * float(offset @ offset))
 
 
+def _close(first: float, second: float) -> bool:
+    return max(first, second) < _LEEWAY * min(first, second)
+
+
+def _pair(size: Any) -> tuple[int, int]:
+    width, height = size
+    return int(width), int(height)
+
+
 def _points(landmarks: Any) -> tuple[tuple[float, float], ...]:
-    return tuple((x, y) for x, y in np.asarray(landmarks, float).reshape(5, 2).round(2).tolist())
+    return tuple((x, y) for x, y in np.asarray(landmarks, float).reshape(5, 2).round(4).tolist())
 
 
 def _check_options(mode: str | None, size: Any) -> None:

@@ -5,6 +5,7 @@ lie. The maps in mean_face.npz were fitted by tools/fit_mean_face.py on the face
 Cambridge. They hold no identity, and need neither OpenCV nor a detector.
 """
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,12 @@ MODEL_PATH = Path(__file__).with_suffix(".npz")
 _WIDTH, _HEIGHT, _CELL = 40, 44, 4
 # The landmarks in the window, which runs from brow to chin with the eyes 17 pixels apart.
 IN_WINDOW = np.array([[11, 14.4], [28, 14.4], [19.5, 23.9], [12.25, 31.15], [26.75, 31.15]])
+_EYES_APART = 17
+
+# A face's span over the picture's mean side: about 0.33 in AT&T's crops, 0.18 in LFW and 0.22 in a selfie.
+_TIGHT_SPAN = 0.26
+# That share, and the landmarks' level, in crops of a head, of a face, and of the features alone.
+_USUAL_CROPS = ((0.3, 0.6), (0.39, 0.58), (0.5, 0.5))
 
 _ANGLES = np.arange(8) * np.pi / 4
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
@@ -33,6 +40,26 @@ def settle(picture: Picture, landmarks: np.ndarray, *, rough: bool = False) -> t
         features, placement = look(picture, landmarks)
         landmarks = apply(placement, IN_WINDOW + (features @ maps[stage]).reshape(5, 2))
     return landmarks, float(contrasts(features) @ template)
+
+
+def span(landmarks: np.ndarray) -> float:
+    """A face's size, as the distance that its eyes would be apart if it looked straight ahead."""
+    return float(np.hypot(*similarity(IN_WINDOW, landmarks)[:, 0])) * _EYES_APART
+
+
+def fills(landmarks: np.ndarray, picture: Picture) -> bool:
+    """Whether the picture is a crop of this face, with little around it."""
+    return span(landmarks) >= _TIGHT_SPAN * math.sqrt(math.prod(picture.size))
+
+
+def filling_face(picture: Picture) -> tuple[np.ndarray, float]:
+    """The landmarks and the likeness of a face that fills the picture. The likeness is 0 if it does not."""
+    unit = (IN_WINDOW - IN_WINDOW.mean(axis=0)) / _EYES_APART * math.sqrt(math.prod(picture.size))
+    starts = (unit * share + np.multiply(picture.size, (0.5, level)) for share, level in _USUAL_CROPS)
+    landmarks, likeness = max(
+        (settle(picture, start, rough=True) for start in starts), key=lambda end: end[1]
+    )
+    return landmarks, likeness if fills(landmarks, picture) else 0.0
 
 
 def look(picture: Picture, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

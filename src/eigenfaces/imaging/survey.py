@@ -1,64 +1,60 @@
 """Telling ready-made crops from photos, by a sample of the first pictures enrolled."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detection import Detection
 from eigenfaces.imaging.finder import Finder
+from eigenfaces.imaging.mean_face import filling_face, fills
 
-# Larger crops cost time and space and recognise nobody better. `size` overrides it.
+# Larger crops cost time and space and recognise nobody better. A chosen size overrides it.
 MAX_OWN_SIDE = 256
 
-_SAMPLE = 12
-# A face's box fills about 0.65 of an AT&T crop, 0.2 of an LFW photo and up to 0.35 of a selfie.
-_TIGHT_SHARE = 0.42
-# Nobody keeps photos this small, nor a lone crop this large.
-_THUMBNAIL_SIDE = 48
-_LARGEST_CROP_SIDE = 512
-# Without a detector, only size can vouch for crops.
-_SURELY_CROP_SIDE = 200
+_SAMPLE = 9
+# The better third of a set of faces scores 0.45 to 0.8, and that of digits or scenery below 0.35.
+_FACE_LIKENESS = 0.4
+# Longer sides: nobody keeps photos this small; pictures this small with no face are crops of something
+# else; and a larger face is a portrait photo, unless it is one of a set that all have one size.
+_THUMBNAIL_SIDE, _SMALL_SIDE, _LARGEST_CROP_SIDE = 48, 200, 512
 
 
-@dataclass(frozen=True)
-class Survey:
-    """`landmarks` (5, 2) is where faces lie, in shares of the width and height, if they fill the pictures."""
+def survey(pictures: list[Picture], finder: Finder | None) -> tuple[bool, np.ndarray | None]:
+    """Whether the pictures are crops and, if of faces, the landmarks (5, 2) in shares of the picture's sides.
 
-    are_crops: bool
-    landmarks: np.ndarray | None = None
-
-
-def are_thumbnails(pictures: list[Picture]) -> bool:
-    return max(usual_size(pictures)) < _THUMBNAIL_SIDE
-
-
-def survey(pictures: list[Picture], finder: Finder | None) -> Survey:
+    The detector, if there is one, runs only when the pictures do not look like the mean face.
+    """
     sample = pictures[:: -(-len(pictures) // _SAMPLE)]
     side = float(np.median([max(picture.size) for picture in sample]))
-    if finder is None:
-        return Survey(side <= _SURELY_CROP_SIDE)
     uniform = len(pictures) > 2 and len({picture.size for picture in pictures}) == 1
-    largest = [(picture, found[0]) for picture in sample if (found := finder.find(picture))]
-    if 3 * len(largest) < len(sample):
-        return Survey(side <= _SURELY_CROP_SIDE or uniform)
-    tight = [(face.landmarks + 0.5) / picture.size for picture, face in largest if fills(face, picture)]
-    if 2 * len(tight) <= len(largest):
-        return Survey(False)
-    return Survey(side <= _LARGEST_CROP_SIDE or uniform, np.median(tight, axis=0))
-
-
-def fills(face: Detection, picture: Picture) -> bool:
-    """Whether the picture is a crop of this face."""
-    return face.area >= _TIGHT_SHARE * picture.size[0] * picture.size[1]
+    if side < _THUMBNAIL_SIDE:
+        return True, None
+    seen = [(picture, *filling_face(picture)) for picture in sample]
+    tight = [(picture, landmarks) for picture, landmarks, likeness in seen if likeness >= _FACE_LIKENESS]
+    if 3 * len(tight) < 2 * len(sample) and finder:
+        largest = [(picture, found[0].landmarks) for picture in sample if (found := finder.find(picture))]
+        filled = [(picture, landmarks) for picture, landmarks in largest if fills(landmarks, picture)]
+        if 3 * len(largest) >= len(sample) and 2 * len(filled) <= len(largest):
+            return False, None
+        tight = max(tight, filled, key=len)
+    if 5 * len(tight) < len(sample):
+        # Without a detector nothing tells large pictures of one size from a camera's photos.
+        return side <= _SMALL_SIDE or (uniform and finder is not None), None
+    shares = np.median([(landmarks + 0.5) / picture.size for picture, landmarks in tight], axis=0)
+    # Whatever tilt or turn is left is an accident of the sample.
+    mirrored = shares[[1, 0, 2, 4, 3]] * [-1, 1] + [2 * shares[:, 0].mean(), 0]
+    return side <= _LARGEST_CROP_SIDE or uniform, (shares + mirrored) / 2
 
 
 def usual_size(pictures: list[Picture]) -> tuple[int, int]:
-    """The commonest size, or the middle one among equals, brought within MAX_OWN_SIDE."""
+    """The commonest size, or the middle one among equals."""
     counts = Counter(picture.size for picture in pictures)
     most = max(counts.values())
     sizes = sorted((size for size in counts if counts[size] == most), key=lambda s: (s[0] * s[1], s))
-    width, height = sizes[(len(sizes) - 1) // 2]
-    scale = min(1, MAX_OWN_SIDE / max(width, height))
-    return max(1, round(width * scale)), max(1, round(height * scale))
+    return sizes[(len(sizes) - 1) // 2]
+
+
+def bounded(size: tuple[int, int]) -> tuple[int, int]:
+    """The size in the same proportions, within MAX_OWN_SIDE."""
+    scale = min(1, MAX_OWN_SIDE / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))

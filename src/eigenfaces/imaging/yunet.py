@@ -80,7 +80,7 @@ class YuNet:
         return [_detection(row, back) for row in self._faces(purpose, grey)]
 
     def _faces(self, purpose: str, grey: np.ndarray) -> list[np.ndarray]:
-        """Rows of box, landmarks and score, the surest first, each averaged over the cells that saw the face."""
+        """Rows of box, landmarks and score, the surest first, averaged over the cells that saw each face."""
         rows, faces = self._cells(purpose, grey), []
         while len(rows):
             best = rows[rows[:, 14].argmax()]
