@@ -11,6 +11,7 @@ from eigenfaces.gallery.match import Match
 from eigenfaces.gallery.snapshot import Snapshot, until_current
 from eigenfaces.imaging.decode import ImageLike, Picture, load_picture, resize
 from eigenfaces.models.method import Templates
+from eigenfaces.wording import readable, told_apart
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.gallery import Gallery
@@ -132,37 +133,20 @@ def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour,
     if match.outcome == "not_a_face":
         if limit is None or match.residual is None:
             return "It lacks the structure that faces share, so it gets no name, whatever its scores."
-        residual, most = _told_apart(match.residual, limit)
+        residual, most = told_apart(match.residual, limit)
         return (
             f"It lies {residual} from the gallery's subspace, past the limit of {most}, "
             "so it gets no name, whatever its scores."
         )
     nearest = neighbours[0]
     if subject is not nearest:
-        score, better = _told_apart(subject.score, nearest.score)
+        score, better = told_apart(subject.score, nearest.score)
         return f"{subject.name} scores {score}, but {nearest.name} is nearer, with {better}."
-    score, threshold = _told_apart(subject.score, subject.threshold)
+    score, threshold = told_apart(subject.score, subject.threshold)
     if match.outcome == "unknown":
         return f"The nearest person, {subject.name}, scores {score}, below the threshold of {threshold}."
     rival = f" Next is {neighbours[1].name}, with {readable(neighbours[1].score)}." if neighbours[1:] else ""
     return f"{subject.name} is nearest and scores {score}, which reaches the threshold of {threshold}.{rival}"
-
-
-def readable(value: float, digits: int = 3) -> str:
-    """A score to read: so many significant digits, or every whole one, and never an exponent."""
-    whole = len(f"{abs(value):.0f}")
-    text = np.format_float_positional(
-        value + 0.0, max(digits, whole), unique=False, fractional=False, trim="-"
-    )
-    return text.replace("-", "−")
-
-
-def _told_apart(first: float, second: float) -> tuple[str, str]:
-    """Both numbers, with as many digits as show which is larger."""
-    digits = next(
-        (digits for digits in range(3, 9) if readable(first, digits) != readable(second, digits)), 3
-    )
-    return readable(first, digits), readable(second, digits)
 
 
 def _thumbnail(picture: Picture) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
-from eigenfaces.gallery.explanation import Explanation, readable
+from eigenfaces.gallery.explanation import Explanation
 from eigenfaces.report.files import to_png
 from eigenfaces.report.style import (
     BLUE,
@@ -23,6 +23,7 @@ from eigenfaces.report.style import (
     show,
     write,
 )
+from eigenfaces.wording import readable
 
 # All in inches.
 _WIDTH, _MARGIN, _GAP = 10.0, 0.35, 0.2

@@ -26,6 +26,10 @@ def to_png(figure: Figure, kind: str = "figure", dpi: int = 120) -> bytes:
     return file.getvalue()
 
 
+def is_report(path: Path) -> bool:
+    return is_ours("report", path)
+
+
 def signature(kind: str) -> str:
     return f"{SIGNATURE}: {kind}."
 

@@ -17,9 +17,13 @@ from eigenfaces.imaging.fonts import font_for
 
 Box = tuple[float, float, float, float]
 
+# In inches. Text on a chart this narrow can still be read on a phone.
+CHART_WIDTH = 4.8
+
 INK, MUTED, FAINT = "#1c2430", "#5f6670", "#d9dde3"
 # Blue and orange stay apart for colour-blind readers.
 BLUE, ORANGE = "#0b6bcb", "#c2500a"
+SERIES = (BLUE, ORANGE, "#11875d", "#8a4fbf", "#b8860b", "#d1377f", "#1596a8", "#444c57")
 OUTCOME_COLOURS = {"known": BLUE, "unknown": ORANGE, "not_a_face": MUTED}
 
 
@@ -38,6 +42,25 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
     for label in (axes.xaxis.label, axes.yaxis.label):
         label.set(color=INK, fontsize=10)
     return axes
+
+
+def chart(across: str, up: str, height: float = 3.5, right: float = 0.15) -> tuple[Figure, Axes]:
+    """A figure with one pair of labelled axes, and room for a legend above them."""
+    figure = new_figure(CHART_WIDTH, height)
+    axes = place(figure, 0.7, 0.4, CHART_WIDTH - 0.7 - right, height - 0.95)
+    axes.set(xlabel=across, ylabel=up)
+    return figure, axes
+
+
+def legend(axes: Axes, **style: Any) -> None:
+    above = {"loc": "lower left", "bbox_to_anchor": (-0.14, 1), "ncols": 3, "columnspacing": 1.2}
+    axes.legend(frameon=False, fontsize=9, labelcolor=INK, handlelength=1.4, **(above | style))
+
+
+def nothing_to_plot(reason: str) -> Figure:
+    figure = new_figure(CHART_WIDTH, 0.8)
+    write(figure, CHART_WIDTH / 2, 0.4, reason, ha="center", va="center", color=MUTED)
+    return figure
 
 
 def write(figure: Figure, left: float, top: float, text: str, size: float = 10, **style: Any) -> Text:

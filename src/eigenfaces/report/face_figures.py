@@ -1,0 +1,100 @@
+"""Figures made of faces: the mean, the eigenfaces, and a face rebuilt from them."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from eigenfaces.errors import InputError
+from eigenfaces.face_space import FaceSpace
+from eigenfaces.gallery import Gallery
+from eigenfaces.models.fisherfaces import Fisherfaces
+from eigenfaces.report.overview import Overview
+from eigenfaces.report.style import CHART_WIDTH, new_figure, shortened, show, write
+
+_COLUMNS, _GAP, _CAPTION = 4, 0.08, 0.3
+
+
+class Tile(NamedTuple):
+    pixels: np.ndarray  # grey levels (h, w)
+    caption: str
+
+
+def plot_eigenfaces(source: Gallery | Overview | FaceSpace, count: int = 11) -> Figure:
+    """The mean face and the first `count` eigenfaces, each with its share of the variance."""
+    return _grid(eigenface_tiles(_space(source), count))
+
+
+def plot_reconstructions(source: Gallery | Overview | FaceSpace, crop: np.ndarray) -> Figure:
+    """A crop (h, w), rebuilt from more and more eigenfaces."""
+    space = _space(source)
+    weights = space.project(np.asarray(crop))
+    total = len(weights)
+    counts = sorted({0, *np.geomspace(1, total, 6).round().astype(int).tolist()}) if total else [0]
+    faces = space.reconstruct(weights * (np.arange(total) < np.array(counts)[:, None]))
+    captions = [*(f"k = {count}" if count else "mean" for count in counts), "original"]
+    return _grid(list(map(Tile, _in_grey_levels(np.array([*faces, crop]), space), captions)))
+
+
+def plot_fisherfaces(source: Gallery | Overview, count: int = 8) -> Figure:
+    """The directions that best tell people apart, in a gallery of the method `fisherfaces`."""
+    overview = Overview.of(source)
+    if not isinstance(method := overview.method, Fisherfaces):
+        raise InputError(f"the gallery's method is {method.name}, so it has no fisherfaces")
+    faces = (method.directions[:, :count].T @ method.space.basis).reshape(-1, *overview.crops.shape[1:])
+    tiles = [Tile(as_grey(face), f"fisherface {number}") for number, face in enumerate(faces, 1)]
+    return _grid(tiles or eigenface_tiles(overview.space, 0))
+
+
+def plot_subspaces(source: Gallery | Overview, count: int = 3) -> Figure:
+    """A row for each of `count` people: their own mean and the first directions of their own subspace."""
+    overview = Overview.of(source)
+    shape, tiles = overview.crops.shape[1:], list[Tile | None]()
+    for name in overview.most_pictured[:count]:
+        space = overview.own_space(name)
+        basis = space.basis[: min(_COLUMNS - 1, overview.method.components)].reshape(-1, *shape)
+        tiles.append(Tile(space.mean.reshape(shape), shortened(name, 14)))
+        tiles += [Tile(as_grey(face), f"direction {number}") for number, face in enumerate(basis, 1)]
+        tiles += [None] * (-len(tiles) % _COLUMNS)
+    return _grid(tiles)
+
+
+def eigenface_tiles(space: FaceSpace, count: int) -> list[Tile]:
+    shares = space.eigenvalues[:count] / (space.eigenspace.total_variance or 1)
+    return [Tile(_in_grey_levels(space.mean, space), "mean")] + [
+        Tile(as_grey(space.eigenfaces[at]), f"{at + 1}:  {share:.1%}") for at, share in enumerate(shares)
+    ]
+
+
+def as_grey(direction: np.ndarray) -> np.ndarray:
+    """Signed pixels as grey levels, with zero in the middle."""
+    reach = np.quantile(np.abs(direction), 0.999) or 1
+    return np.clip(127.5 + 127.5 * direction / reach, 0, 255)
+
+
+def _in_grey_levels(faces: np.ndarray, space: FaceSpace) -> np.ndarray:
+    """A face space is in its input's units, where white may be 1 or 65,535."""
+    brightest = float(np.abs(space.mean).max()) or 1
+    return faces if 32 <= brightest <= 255 else faces * (220 / brightest)
+
+
+def _space(source: Gallery | Overview | FaceSpace) -> FaceSpace:
+    space = source if isinstance(source, FaceSpace) else Overview.of(source).space
+    if space.mean.ndim != 2:
+        raise InputError(f"the face space holds shape {space.mean.shape}; fit it to (n, h, w) to draw it")
+    return space
+
+
+def _grid(tiles: Sequence[Tile | None]) -> Figure:
+    first = next(tile.pixels for tile in tiles if tile)
+    width = (CHART_WIDTH - _GAP) / _COLUMNS - _GAP
+    height = width * min(first.shape[0] / first.shape[1], 1.5)
+    figure = new_figure(CHART_WIDTH, _GAP + ceil(len(tiles) / _COLUMNS) * (height + _CAPTION))
+    for at, tile in enumerate(tiles):
+        if tile:
+            left, top = _GAP + at % _COLUMNS * (width + _GAP), _GAP + at // _COLUMNS * (height + _CAPTION)
+            show(figure, tile.pixels, left, top, width, height)
+            write(figure, left + width / 2, top + height + 0.05, tile.caption, 9.5, ha="center")
+    return figure

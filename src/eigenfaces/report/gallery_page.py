@@ -1,0 +1,177 @@
+"""The page that shows what a gallery has learned."""
+
+import os
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from eigenfaces.gallery import Gallery
+from eigenfaces.models.eigenfaces import Eigenfaces
+from eigenfaces.outputs import check_output, write_output
+from eigenfaces.report.charts import plot_people, plot_scores, plot_spectrum
+from eigenfaces.report.face_figures import plot_eigenfaces, plot_fisherfaces, plot_subspaces
+from eigenfaces.report.files import is_report
+from eigenfaces.report.lessons import LESSONS
+from eigenfaces.report.overview import Overview, spread
+from eigenfaces.report.page import drawing, page, portrait, section, tag
+from eigenfaces.report.slider import slider
+from eigenfaces.wording import counted, readable
+
+_MOST_PORTRAITS = 44
+
+
+def write_report(gallery: Gallery, path: str | os.PathLike[str]) -> Path:
+    """Write one self-contained HTML file. It replaces an earlier report, and nothing else."""
+    check_output(path, is_report)
+    overview = Overview.of(gallery)
+    people, pictures = len(overview.counts), sum(overview.counts.values())
+    lead = f"What this gallery has learned from {counted(pictures, 'picture')} of {_persons(people)}."
+    if len(overview.crops) < pictures:
+        lead += f" The pictures shown come from a sample: {len(overview.crops)} of them, of {_persons(len(overview.sample))}."
+    parts = (_summary, _eigenfaces, _rebuild, _own_basis, _spectrum, _map, _scores, _people)
+    sections = [made for part in parts if (made := part(overview)) is not None]
+    return write_output(path, page(gallery.path.name, lead, sections, "slider.js"), is_report)
+
+
+def _summary(overview: Overview) -> Element:
+    snapshot, thresholds = overview.snapshot, overview.snapshot.thresholds()
+    low, high = readable(thresholds.min()), readable(thresholds.max())
+    rate = f"for a false-accept rate of {100 * snapshot.settings.false_accept_rate:.3g}%"
+    origin = rate if snapshot.settings.threshold is None else "set by hand"
+    facts = {
+        "Method": overview.method.name,
+        "Pictures": snapshot.framing.describe() if snapshot.framing else "",
+        "Components": f"{'at most ' * (overview.method.name == 'subspaces')}{overview.method.components}",
+        "Threshold": f"{low if low == high else f'{low} to {high}, by person'}, {origin}",
+    }
+    rows = [cell for name, fact in facts.items() for cell in (tag("dt", name), tag("dd", fact))]
+    return section("method", "How it decides", [LESSONS[overview.method.name].decision], tag("dl", *rows))
+
+
+def _eigenfaces(overview: Overview) -> Element:
+    height, width = overview.space.mean.shape
+    words = [
+        f"A picture of {width} × {height} pixels is one point among {width * height:,} dimensions. "
+        "Faces fill very little of that space: they lie close to a flat sheet through their mean.",
+        "The eigenfaces are the directions of that sheet: the eigenvectors of the pictures' covariance, at "
+        "right angles to each other. Mid-grey is zero; light adds to the mean and dark takes from it. "
+        "Under each is its share of the variance.",
+        "" if len(overview.space.eigenvalues) else "There are none yet: it takes two different pictures.",
+        _whose_space(overview),
+    ]
+    figure = drawing(plot_eigenfaces(overview), "The mean face and the first eigenfaces")
+    return section("eigenfaces", "The mean face and the eigenfaces", words, figure)
+
+
+def _whose_space(overview: Overview) -> Element | None:
+    if isinstance(overview.method, Eigenfaces):
+        return None
+    return tag(
+        "p",
+        f"{LESSONS[overview.method.name].not_pixels} The eigenfaces here and in the slider were fitted to the "
+        f"pixels of {counted(len(overview.crops), 'picture')} for this page; they take no part in its answers.",
+        class_="aside",
+    )
+
+
+def _rebuild(overview: Overview) -> Element:
+    words = [
+        "A picture x has a weight for each eigenface: how far it lies from the mean m in that direction. "
+        "With the eigenfaces as the columns of U, the weights and the rebuilt picture are",
+        tag("p", "w = Uᵀ(x − m),\u2003x̂ = m + Uw", class_="formula"),
+        "Move the slider to add eigenfaces. The first bring light and outline, later ones the person. What is "
+        "left over is the residual, and its length is the picture's distance from face space.",
+        "A picture that helped to make the space is rebuilt almost exactly. Try the mirrored one, which did not.",
+    ]
+    return section("rebuild", "Rebuilding a face", words, slider(overview))
+
+
+def _own_basis(overview: Overview) -> Element | None:
+    if overview.method.name == "fisherfaces":
+        words = (
+            "Eigenfaces follow whatever varies most, which is often the light. Fisherfaces are the mixtures of "
+            "eigenfaces along which people differ most while each person's own pictures differ least."
+        )
+        return section(
+            "basis", "The fisherfaces", [words], drawing(plot_fisherfaces(overview), "Fisherfaces")
+        )
+    if overview.method.name == "subspaces":
+        words = (
+            "Each row is one person's mean, followed by the first directions in which their own pictures vary. "
+            "A person with n pictures has at most n − 1 directions."
+        )
+        figure = drawing(plot_subspaces(overview), "The mean and first directions of a few people")
+        return section("basis", "Each person's own subspace", [words], figure)
+    return None
+
+
+def _spectrum(overview: Overview) -> Element:
+    spectrum = overview.spectrum
+    whose = LESSONS[overview.method.name].spectrum.format(name=overview.most_pictured[0])
+    kept = f"The first k = {spectrum.kept} are kept, with {spectrum.kept_share:.1%} of the variance."
+    if spectrum.kept < len(spectrum.eigenvalues):
+        kept += " The grey part of the curve is left out."
+    elif spectrum.kept_share < 0.9995:
+        kept += " The gallery does not store the rest."
+    else:
+        kept += " That is all there are: n pictures span at most n − 1 directions."
+    words = [
+        f"Each eigenvalue is the variance of the pictures along one direction. These are of {whose}. "
+        "The faster they fall, the fewer numbers it takes to describe a face.",
+        kept if spectrum.kept else "",
+    ]
+    figure = drawing(plot_spectrum(overview), "The eigenvalues and their running share of the variance")
+    return section("spectrum", "The spectrum", words, figure)
+
+
+def _map(overview: Overview) -> Element:
+    words = [
+        f"Each point is an enrolled picture, placed by {LESSONS[overview.method.name].positions}. "
+        "The faint lines cross at the mean. A few people are picked out in colour; any others are grey.",
+        "Two directions cannot show everything: people who overlap here may lie far apart along the rest.",
+    ]
+    figure = drawing(plot_people(overview), "Enrolled pictures as points along two directions")
+    return section("map", "People in face space", words, figure)
+
+
+def _scores(overview: Overview) -> Element:
+    snapshot = overview.snapshot
+    calibration, threshold = snapshot.recogniser.calibration, np.median(snapshot.thresholds())
+    tallies = [
+        f"{(scores >= threshold).sum():,} of {counted(len(scores), 'picture')} of {whom}"
+        for scores, whom in ((calibration.genuine, "enrolled people"), (calibration.strangers, "strangers"))
+        if len(scores)
+    ]
+    words = [
+        "A model flatters the pictures that it was fitted to. So when the gallery was last fitted, it held some "
+        "out: pictures of enrolled people, scored against themselves, and whole people, scored as strangers "
+        "against whoever was nearest.",
+        f"A face gets a name if it reaches the dashed line, as do {' and '.join(tallies)}. "
+        "Moving the line to the right refuses more strangers, and more enrolled people too."
+        if tallies
+        else "This gallery had too few pictures to hold any out.",
+        calibration.basis if snapshot.settings.threshold is None else "The threshold was set by hand.",
+    ]
+    figure = drawing(
+        plot_scores(overview), "The scores of enrolled people and of strangers, and the threshold"
+    )
+    return section("scores", "Scores and the threshold", words, figure)
+
+
+def _people(overview: Overview) -> Element:
+    names = [name for name in overview.counts if name in overview.sample]
+    cards = [
+        tag(
+            "figure",
+            portrait(overview.sample[name][0], ""),
+            tag("figcaption", tag("bdi", name), tag("span", counted(overview.counts[name], "picture"))),
+        )
+        for name in (names[at] for at in spread(len(names), _MOST_PORTRAITS))
+    ]
+    words = [f"{len(cards)} of {len(overview.counts):,}."] if len(cards) < len(overview.counts) else []
+    return section("people", "Who is enrolled", words, tag("div", *cards, class_="people"), wide=True)
+
+
+def _persons(count: int) -> str:
+    return counted(count, "person", "people")

@@ -1,0 +1,21 @@
+"""Counts and scores as people read them."""
+
+from math import floor, log10
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def readable(value: float, digits: int = 3) -> str:
+    """So many significant digits, or every whole one, and never an exponent."""
+    decimals = max(0, digits - 1 - floor(log10(abs(value)))) if value else 0
+    # Anything smaller is float32's rounding, as in the distance of a picture from itself.
+    decimals = min(decimals, digits + 1)
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Both numbers, with as many digits as show which is larger."""
+    pairs = [(readable(first, digits), readable(second, digits)) for digits in range(3, 9)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
