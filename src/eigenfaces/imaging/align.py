@@ -35,11 +35,18 @@ def tilt(landmarks: np.ndarray) -> float:
     return math.degrees(math.atan2(-x, y))
 
 
-def cut(picture: Picture, placement: np.ndarray, size: tuple[int, int], *, sharp: bool = True) -> np.ndarray:
+def cut(
+    picture: Picture,
+    placement: np.ndarray,
+    size: tuple[int, int],
+    *,
+    sharp: bool = True,
+    fill: int | None = None,
+) -> np.ndarray:
     """The uint8 crop of `size`. `placement` (2, 3) takes its pixels to their places in the picture.
 
-    Coordinates count from the first pixel's centre. The picture's edges are repeated outwards.
-    `sharp` chooses cubic interpolation over linear, which is quicker.
+    Coordinates count from the first pixel's centre. Past the picture's edges lies `fill`, or else the edges
+    repeated. `sharp` chooses cubic interpolation over linear, which is quicker.
     """
     (a, b, x), (c, d, y) = placement.tolist()
     grey = picture.grey_at(1 / math.hypot(a, c))
@@ -50,7 +57,7 @@ def cut(picture: Picture, placement: np.ndarray, size: tuple[int, int], *, sharp
     step = math.hypot(a, c)
     left, right = _span(x, a * size[0], b * size[1], 2 * step + 2)
     top, bottom = _span(y, c * size[0], d * size[1], 2 * step + 2)
-    region = Image.fromarray(_region(grey, left, top, right, bottom))
+    region = Image.fromarray(_region(grey, left, top, right, bottom, fill))
     if step > 1.25:
         # Interpolation alone would alias.
         smaller = math.ceil(region.width / step), math.ceil(region.height / step)
@@ -69,7 +76,12 @@ def _span(start: float, first: float, second: float, margin: float) -> tuple[int
     return math.floor(low - margin), math.ceil(high + margin)
 
 
-def _region(grey: np.ndarray, left: int, top: int, right: int, bottom: int) -> np.ndarray:
+def _region(grey: np.ndarray, left: int, top: int, right: int, bottom: int, fill: int | None) -> np.ndarray:
     if left >= 0 and top >= 0 and bottom <= grey.shape[0] and right <= grey.shape[1]:
         return grey[top:bottom, left:right]
-    return grey.take(np.arange(top, bottom), 0, mode="clip").take(np.arange(left, right), 1, mode="clip")
+    rows, columns = np.arange(top, bottom), np.arange(left, right)
+    region = grey.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+    if fill is not None:
+        region[(rows < 0) | (rows >= grey.shape[0])] = fill
+        region[:, (columns < 0) | (columns >= grey.shape[1])] = fill
+    return region

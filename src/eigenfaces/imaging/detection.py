@@ -8,6 +8,9 @@ import numpy as np
 from eigenfaces.imaging.align import apply, similarity, turned
 from eigenfaces.imaging.decode import Picture
 
+# Detectors find a close crop's face on a plain ground, and lose it among repeated edges.
+SURROUND = 128
+
 
 @dataclass(frozen=True, eq=False)
 class Detection:
@@ -69,7 +72,7 @@ def view(
     placed += margin - 0.5 - placed.min(axis=0)
     if degrees or margin:
         extent = np.rint(np.ptp(placed, axis=0)).astype(int) + 2 * margin
-        grey = cv2.warpAffine(grey, similarity(corners, placed), extent.tolist(), borderValue=(128,))
+        grey = cv2.warpAffine(grey, similarity(corners, placed), extent.tolist(), borderValue=(SURROUND,))
     return grey, similarity(placed, (corners + 0.5) * picture.size / size - 0.5)
 
 

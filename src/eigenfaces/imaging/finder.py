@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from eigenfaces import extras
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.detection import Detection, Detector
-from eigenfaces.imaging.mean_face import filling_face
+from eigenfaces.imaging.mean_face import filling_face, fills, settle
 
 DETECTORS = ("yunet", "cascade")
 
@@ -36,10 +37,13 @@ class Finder:
         """Every face, the largest first."""
         detections = _detector(self.name, self.file).find(picture)
         if not detections:
-            # Detectors look for a head's outline, which a close crop lacks.
+            # Detectors go by a head's outline, so they miss or misjudge a close crop, which has none.
             landmarks, likeness = filling_face(picture)
-            if likeness >= _SURELY_A_FACE:
-                return [Detection(np.array([0, 0, *picture.size], float), landmarks, likeness)]
+            whole = Detection(np.array([0, 0, *picture.size], float), landmarks, likeness)
+            return [whole] if likeness >= _SURELY_A_FACE else []
+        if len(detections) == 1 and fills(detections[0].landmarks, picture):
+            ends = settle(picture, detections[0].landmarks), filling_face(picture)
+            return [replace(detections[0], landmarks=max(ends, key=lambda end: end[1])[0])]
         return sorted(detections, key=lambda detection: -detection.area)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -41,8 +41,8 @@ def survey(pictures: list[Picture], finder: Finder | None) -> tuple[bool, np.nda
         # Without a detector nothing tells large pictures of one size from a camera's photos.
         return side <= _SMALL_SIDE or (uniform and finder is not None), None
     shares = np.median([(landmarks + 0.5) / picture.size for picture, landmarks in tight], axis=0)
-    # Whatever tilt or turn is left is an accident of the sample.
-    mirrored = shares[[1, 0, 2, 4, 3]] * [-1, 1] + [2 * shares[:, 0].mean(), 0]
+    # Whatever tilt, turn or sideways shift is left is an accident of the sample.
+    mirrored = shares[[1, 0, 2, 4, 3]] * [-1, 1] + [1, 0]
     return side <= _LARGEST_CROP_SIDE or uniform, (shares + mirrored) / 2
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from eigenfaces.errors import StoreError
 from eigenfaces.imaging.align import cut, similarity, tilt, turned
 from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
-from eigenfaces.imaging.detection import Detection, distinct, in_picture, view
+from eigenfaces.imaging.detection import SURROUND, Detection, distinct, in_picture, view
 from eigenfaces.imaging.detector_files import is_yunet
 from eigenfaces.imaging.mean_face import IN_WINDOW, settle
 
@@ -54,7 +54,7 @@ class YuNet:
         placement = similarity(_IN_CLOSE_LOOK, landmarks)
         if (zoom := 1 / np.hypot(*placement[:, 0])) > _MAX_ZOOM:
             placement = similarity(turned(_IN_CLOSE_LOOK, 0, _MAX_ZOOM / zoom), landmarks)
-        window = cut(picture, placement, (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False)
+        window = cut(picture, placement, (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False, fill=SURROUND)
         central = [row for row in self._faces("close", window) if _holds(row, _CLOSE_SIDE / 2)]
         return _detection(central[0], placement) if central else None
 

@@ -21,7 +21,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 
     Reads only a few items ahead. An error is raised in its item's turn, after the results before it.
     """
-    remaining, threads = iter(items), _thread_count()
+    remaining, threads = iter(items), thread_count()
     recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
     for item in remaining:
         start = time.thread_time()
@@ -49,6 +49,6 @@ def _on_threads(function: Callable[[Item], Result], items: Iterator[Item], threa
         pool.shutdown(cancel_futures=True)
 
 
-def _thread_count() -> int:
+def thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MAX_THREADS)
