@@ -31,7 +31,7 @@ class _Task(NamedTuple):
 
 
 class CropPass:
-    """Describes the `held` crops at once and keeps their features; the rest are met while making templates."""
+    """Describes the `held` crops at once and keeps their features; the rest stream into templates."""
 
     def __init__(
         self,

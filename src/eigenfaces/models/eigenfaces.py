@@ -24,7 +24,7 @@ class Eigenfaces(PixelMethod):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
-    # The space of very few people is theirs alone. Strangers project anywhere in it, so the residual refuses them.
+    # Strangers project anywhere in the space of one or two people, so there the residual must refuse them.
     fewest_strangers: ClassVar[int] = 3
     strangers_residual: ClassVar[float] = 1.0
 
@@ -87,7 +87,7 @@ class Eigenfaces(PixelMethod):
         return Comparison(-np.sqrt(squared)[None], np.array([sqrt(outside)], np.float32))
 
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """The crop's projection; the regions sum to minus the squared distance to the person's nearest image."""
+        """The crop's projection; the regions sum to minus the squared distance to the nearest image."""
         weights = self.space.project(crop.reshape(1, -1))
         rows = templates.of(person)
         index = nearest(self._coordinates(weights), rows)[0][0]

@@ -81,7 +81,7 @@ def _sample_size(kind: type[Method], crops: Rows, memory: int | None) -> int:
     fewest = min(crops.shape[0], _SMALLEST_SAMPLE)
     if memory is not None and memory < fewest * each:
         raise LimitError(
-            f"fitting needs at least {fewest * each / 1e6:.1f} MB but may use {memory / 1e6:.1f} MB; allow more memory"
+            f"fitting needs {fewest * each / 1e6:.1f} MB but may use {memory / 1e6:.1f} MB; allow more memory"
         )
     return max(fewest, min(kind.sample_size, (memory or _DEFAULT_MEMORY) // each))
 

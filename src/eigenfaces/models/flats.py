@@ -42,7 +42,7 @@ def residuals(points: np.ndarray, flats: Templates) -> np.ndarray:
     """The distance (n, p) from each point to each flat, accurate for close points too."""
     squared = squared_residuals(points, flats)
     close = squared <= CANCELLED * np.vecdot(points, points)[:, None]
-    for flat in np.flatnonzero(close.any(axis=0)):
+    for flat in np.flatnonzero(close.any(axis=0)).tolist():
         near = points[close[:, flat]]
         rest = near - closest_points(near, flats.of(flat))
         squared[close[:, flat], flat] = np.vecdot(rest, rest)
@@ -50,7 +50,7 @@ def residuals(points: np.ndarray, flats: Templates) -> np.ndarray:
 
 
 def residuals_from_images(point: np.ndarray, classes: Sequence[np.ndarray], components: int) -> np.ndarray:
-    """One point's distances (p,) to the flats of p small classes of images (m, d), without forming a basis."""
+    """One point's distances (p,) to the flats of p small classes of images (m, d), with no basis."""
     size = max(map(len, classes))
     grams, weights = np.zeros((len(classes), size, size)), np.zeros((len(classes), size, 1))
     for gram, weight, images in zip(grams, weights, classes, strict=True):

@@ -43,7 +43,7 @@ class _Trials(NamedTuple):
 def calibrate(
     method: Method, templates: Templates, rehearsals: Iterable[Rehearsal], counter_examples: np.ndarray | None
 ) -> Calibration:
-    """Calibrate a method whose real gallery is `templates`. Counter-examples are crops that must get no name."""
+    """Calibrate a method whose real gallery is `templates`. Counter-examples are crops to refuse."""
     own_parts, stranger_parts = [], []
     for each in rehearsals:
         own_parts.append(_score(each.method, each.templates, each.genuine, each.genuine_people, claimed=True))

@@ -16,14 +16,15 @@ DEFAULT_COMPONENTS = 25
 # From this many classes on, their flats are kept inside one shared face space.
 CROWD = 300
 _SHARED_COMPONENTS = 64
-_SHORTLIST = 12
+_FIRST_SHORTLIST, _LONGEST_SHORTLIST = 4, 48
+_LEAST_MISSED = 0.5
 # A crowd's flats are solved afresh at each query, so each rests on a bounded number of pictures.
 _MOST_CROWD_PICTURES = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Subspaces(PixelMethod):
-    """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved in pixels."""
+    """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved."""
 
     name: ClassVar[str] = "subspaces"
 
@@ -68,16 +69,25 @@ class Subspaces(PixelMethod):
         return Comparison(-residuals, residuals.min(axis=1))
 
     def _search_crowd(self, features: np.ndarray, templates: Templates) -> np.ndarray:
-        """Residuals (n, p): exact for each probe's shortlist, and estimates that rank below it for the rest."""
+        """Residuals (n, p): exact for each probe's shortlist, and worse estimates for the rest."""
         squared = flats.squared_residuals((features - self.origin) @ self.shared.T, templates)
-        count = min(_SHORTLIST, templates.people)
+        count = min(_LONGEST_SHORTLIST, templates.people)
         for probe, row in zip(features, squared, strict=True):
-            shortlist = np.argpartition(row, count - 1)[:count]
-            classes = [self._pictures(templates, person) for person in shortlist.tolist()]
-            exact = flats.residuals_from_images(probe, classes, self.rank) ** 2
-            row += (exact - row[shortlist]).max()  # what the shared space misses, at its worst
-            row[shortlist] = exact
+            ranked = np.argpartition(row, count - 1)[:count]
+            ranked = ranked[np.argsort(row[ranked])]
+            inside = row[ranked]
+            exact = self._solve(probe, templates, ranked[:_FIRST_SHORTLIST])
+            # The shared space misses much the same for every class. Whoever could still win is solved too.
+            missed = _LEAST_MISSED * (exact - inside[: len(exact)]).min()
+            if len(rivals := ranked[len(exact) : np.searchsorted(inside, exact.min() - missed)]):
+                exact = np.concatenate([exact, self._solve(probe, templates, rivals)])
+            row += (exact - inside[: len(exact)]).max()
+            row[ranked[: len(exact)]] = exact
         return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+
+    def _solve(self, probe: np.ndarray, templates: Templates, people: np.ndarray) -> np.ndarray:
+        classes = [self._pictures(templates, person) for person in people.tolist()]
+        return flats.residuals_from_images(probe, classes, self.rank) ** 2
 
     def _pictures(self, templates: Templates, person: int) -> np.ndarray:
         return _spread(self.describe(templates.crops_of(person)))
