@@ -18,7 +18,9 @@ def mark(match: Match) -> Mark:
 
 def annotated(matches: Iterable[Match], folder: Path) -> Iterator[Match]:
     """Pass the matches on, writing each file's marked copy into `folder`. A failure adds an `error` match."""
-    taken: set[str] = set()
+    matches = list(matches)  # every input must be known before anything is written
+    inputs = {Path(match.file).resolve() for match in matches if match.file}
+    taken = {path.name.casefold() for path in inputs if path.parent == folder.resolve()}
     for file, group in groupby(matches, key=lambda match: match.file):
         own = list(group)
         yield from own
@@ -34,15 +36,13 @@ def annotated(matches: Iterable[Match], folder: Path) -> Iterator[Match]:
 
 
 def _free_path(source: Path, folder: Path, taken: set[str]) -> Path:
-    """The source's own name where it can be; otherwise numbered past this run's results and others' files."""
+    """The source's own name where it can be; otherwise numbered past taken names and others' files."""
     stem = safe_file_name(source.stem)
     suffix = source.suffix if source.suffix.lower() in (".jpg", ".jpeg") else ".png"
     if source.suffix.lower() in (".heic", ".heif", ".avif", ".webp"):
         suffix = ".jpg"  # photos, which PNG would swell
     target, number = folder / f"{stem}{suffix}", 1
-    while target.name.casefold() in taken or (
-        target.exists() and (not is_annotated(target) or target.samefile(source))
-    ):
+    while target.name.casefold() in taken or (target.exists() and not is_annotated(target)):
         number += 1
         target = folder / f"{stem}-{number}{suffix}"
     taken.add(target.name.casefold())

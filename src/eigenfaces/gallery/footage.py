@@ -1,6 +1,7 @@
 """The faces of a video's frames, each with its track."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from eigenfaces.errors import InputError
 from eigenfaces.imaging.decode import load_frame
@@ -9,21 +10,24 @@ from eigenfaces.imaging.tracking import Moment, follow
 from eigenfaces.imaging.video import Frame
 from eigenfaces.sources.parallel import ordered_map
 
+Item = TypeVar("Item")
+
 
 def moments(frames: Iterable[Frame], name: str, framing: Framing, *, live: bool = False) -> Iterator[Moment]:
-    """Find and follow the faces. A source that fails midway raises after the frames that it gave."""
-    failures = []
+    """Find and follow the faces. A failing source or Ctrl-C raises only after the frames read so far."""
+    stops: list[BaseException] = []
 
-    def readable() -> Iterator[Frame]:
+    def until_stopped(items: Iterable[Item]) -> Iterator[Item]:
         try:
-            yield from frames
-        except InputError as error:
-            failures.append(error)
+            yield from items
+        except (InputError, KeyboardInterrupt) as stop:
+            stops.append(stop)
 
     def find(frame: Frame) -> tuple[float, list[Face]]:
         return frame.seconds, framing.faces(load_frame(frame.pixels, name))
 
     # Reading ahead would make a camera's answers late.
-    yield from follow(map(find, readable()) if live else ordered_map(find, readable()))
-    if failures:
-        raise failures[0]
+    found = map(find, frames) if live else ordered_map(find, until_stopped(frames))
+    yield from follow(until_stopped(found))
+    if stops:
+        raise stops[0]

@@ -2,11 +2,11 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from time import monotonic
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -65,12 +65,12 @@ class Video:
 
     def frames(self, per_second: float | None = None, *, colour: bool = False) -> Iterator[Frame]:
         """Upright frames, about `per_second` of them. A file that ends early raises after its last."""
-        cv2, started, due, seconds = _opencv(), time.monotonic(), 0.0, None
+        cv2, started, due, seconds = _opencv(), monotonic(), 0.0, None
         for index in count():
             if not self._capture.grab():
                 break
             stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or index / self.fps
-            seconds = time.monotonic() - started if self.is_live else stamp
+            seconds = monotonic() - started if self.is_live else stamp
             if seconds >= due:
                 due = seconds + 1 / per_second - 0.5 / self.fps if per_second else 0
                 decoded, bgr = self._capture.retrieve()

@@ -1,0 +1,58 @@
+import pytest
+
+from eigenfaces import Gallery
+
+
+@pytest.fixture
+def club(tmp_path, people):
+    with Gallery(tmp_path / "g") as gallery:
+        gallery.enroll_all({name: paths[:3] for name, paths in list(people.items())[:10]})
+        yield gallery
+
+
+def learn(gallery, paths):
+    return gallery.learn(gallery.identify_all(paths))
+
+
+def test_confident_matches_are_added_marked_and_taken_back(club, people):
+    members = club.people()
+    probes = [path for person in members for path in people[person.name][3:]]
+    before = list(club.identify_all(probes))
+    added = [(path, match) for path, match in zip(probes, learn(club, probes), strict=True) if match.learned]
+    assert len(probes) // 3 < len(added) <= sum(match.outcome == "known" for match in before)
+    assert all(match.learned == path.parent.name for path, match in added)
+    assert sum(person.learned for person in club.people()) == len(added)
+    assert not any(match.learned for match in learn(club, [path for path, _ in added]))
+    assert club.unlearn() == len(added)
+    assert club.people() == members
+    assert list(club.identify_all(probes)) == before
+
+
+def test_a_stranger_who_recurs_across_runs_becomes_a_person(club, people):
+    strangers = list(people)[10:]
+    for name in strangers:
+        assert learn(club, people[name][0])[0].learned is None
+    for number in range(1, 5):
+        learn(club, [people[name][number] for name in strangers])
+    opened = [person for person in club.people() if person.name.startswith("Stranger")]
+    shown = [{picture.source.split("/")[-2] for picture in club.pictures(person.name)} for person in opened]
+    assert all(len(names) == 1 for names in shown)
+    assert len(set().union(*shown)) >= 0.6 * len(strangers)
+    assert all(person.learned == person.images >= 2 for person in opened)
+
+
+def test_sightings_are_erased_with_what_was_learned(club, people, att_crops):
+    stranger = list(people)[-1]
+    learn(club, people[stranger][0])
+    row = att_crops[stranger][0][50].tobytes()
+    assert row in club.path.read_bytes()
+    club.unlearn()
+    assert row not in club.path.read_bytes()
+
+
+def test_enrolling_a_learned_picture_overrules_the_guess(club, people):
+    probes = [path for person in club.people() for path in people[person.name][3:]]
+    guessed = next(match for match in learn(club, probes) if match.learned)
+    club.enroll("Twin", guessed.file)
+    club.unlearn()
+    assert [picture.source for picture in club.pictures("Twin")] == [guessed.file]
