@@ -1,0 +1,68 @@
+"""The routes, the page and the guards, put together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import Depends, FastAPI
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from eigenfaces.gallery import Gallery
+from eigenfaces.web import explaining, health, people, recognition, space
+from eigenfaces.web.guard import Guard, check_token
+from eigenfaces.web.limits import Admission, Limits
+from eigenfaces.web.problems import explain_errors
+from eigenfaces.web.schemas import ERRORS
+from eigenfaces.web.service import Service
+
+_STATIC = Path(__file__).with_name("static")
+_DESCRIPTION = """\
+Enrol people from pictures, then identify faces as `known`, `unknown` or `not_a_face`.
+
+Pictures are sent as multipart/form-data in the field `image`. Every error is `{"message": "..."}`.
+There is no liveness check: a printed photo passes as well as a live face."""
+
+
+def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+    """The ASGI app for a gallery. Without a token it answers only this machine."""
+    if token is not None:
+        check_token(token)
+    service = Service(gallery, limits or Limits())
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.close()
+
+    app = FastAPI(
+        title="eigenfaces",
+        version=version("eigenfaces"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        # These pages load their scripts from other hosts, and traces would carry people's names away.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.service = service
+    # The guard checks the token; this only puts it in the schema.
+    security = [Depends(HTTPBearer(auto_error=False))] if token else []
+    for routes in (recognition, explaining, people, space, health):
+        app.include_router(routes.router, prefix="/api", responses=ERRORS, dependencies=security)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    # Windows' registry may call scripts plain text, which browsers then refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    explain_errors(app, gallery)
+    app.add_middleware(Admission, limits=service.limits)
+    app.add_middleware(Guard, token=token)
+    return app

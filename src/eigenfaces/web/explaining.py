@@ -1,0 +1,88 @@
+"""The routes that show a picture, and why its faces got their answers."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Form, Response
+
+from eigenfaces.errors import InputError
+from eigenfaces.gallery.explanation import Explanation
+from eigenfaces.imaging.annotate import preview as reduced_jpeg
+from eigenfaces.imaging.decode import encode_png
+from eigenfaces.web import schemas
+from eigenfaces.web.schemas import OneImage
+from eigenfaces.web.service import Served
+from eigenfaces.web.uploads import InMemoryRoute, data_url, take_one
+
+router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
+
+Claim = Annotated[str | None, Form(description="Ask about this person, as `verify` does, not the nearest.")]
+
+_PREVIEW_SIDE = 1400
+
+
+@router.post("/explain", response_model=list[schemas.Explanation], response_model_exclude_unset=True)
+async def explain(service: Served, image: OneImage, name: Claim = None) -> Any:
+    """Each face's match with the evidence that decided it, in the order of `identify`."""
+    upload = take_one(image)
+    return await service.query(
+        lambda: [_to_json(each) for each in service.gallery.explain(upload.picture(), name=name)]
+    )
+
+
+@router.post("/explain.png", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+async def explain_as_picture(
+    service: Served,
+    image: OneImage,
+    name: Claim = None,
+    face: Annotated[
+        int, Form(ge=0, description="Which face, counted from 0 in the order of `identify`.")
+    ] = 0,
+) -> Response:
+    """The picture that `eigenfaces explain` draws, for one face."""
+    upload = take_one(image)
+
+    def draw() -> bytes:
+        from eigenfaces.report import explanation_png  # matplotlib would double the time to start
+
+        explanations = service.gallery.explain(upload.picture(), name=name)
+        if face >= len(explanations):
+            raise InputError(f"{upload.name}: has no face {face}; the last is {len(explanations) - 1}")
+        return explanation_png(explanations[face])
+
+    return Response(await service.query(draw), media_type="image/png")
+
+
+@router.post("/preview", response_model=schemas.Preview)
+async def preview(service: Served, image: OneImage) -> Any:
+    """The picture as the gallery sees it, upright, as a small JPEG: browsers cannot show every format."""
+    upload = take_one(image)
+
+    def reduce() -> dict[str, Any]:
+        picture = upload.picture()
+        return {"size": picture.size, "picture": data_url(reduced_jpeg(picture, _PREVIEW_SIDE), "image/jpeg")}
+
+    return await service.query(reduce)
+
+
+def _to_json(explanation: Explanation) -> dict[str, Any]:
+    from eigenfaces.report.explanation_figure import _tinted
+
+    crop, residual, regions, pictures = explanation.crop, explanation.residual, explanation.regions, {}
+    if crop is not None and residual is not None and regions is not None:
+        pictures = {
+            "crop": crop,
+            "reconstruction": crop - residual,
+            "residual": residual + 128,
+            "regions": 255 * _tinted(crop, regions),
+        }
+    return explanation.match.to_json() | {
+        "reason": explanation.reason,
+        "subject": explanation.subject,
+        "pictures": {kind: _shown(levels) for kind, levels in pictures.items()},
+        "neighbours": [vars(each) | {"crop": _shown(each.crop)} for each in explanation.neighbours],
+    }
+
+
+def _shown(levels: np.ndarray) -> str:
+    return data_url(encode_png(levels.round().clip(0, 255).astype(np.uint8)))

@@ -1,0 +1,27 @@
+"""The route that says whether the service works, and on what."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter
+
+from eigenfaces.imaging.decode import MAX_BYTES, MAX_PIXELS
+from eigenfaces.web import schemas
+from eigenfaces.web.service import Served
+
+router = APIRouter(tags=["gallery"])
+
+
+@router.get("/health", response_model=schemas.Health)
+async def health(service: Served) -> Any:
+    """The gallery's settings and the service's limits. 503 if the gallery cannot be read."""
+    snapshot, revision = await service.query(service.state)
+    return {
+        "status": "ok",
+        "people": len(snapshot.names),
+        "method": snapshot.settings.method,
+        "mode": snapshot.framing.mode if snapshot.framing else snapshot.settings.mode,
+        "false_accept_rate": snapshot.settings.false_accept_rate,
+        "revision": revision,
+        "limits": {"picture_pixels": MAX_PIXELS, "picture_bytes": MAX_BYTES} | asdict(service.limits),
+    }

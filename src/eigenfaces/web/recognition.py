@@ -1,0 +1,59 @@
+"""The routes that answer for pictures."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form
+
+from eigenfaces.errors import InputError
+from eigenfaces.gallery import Gallery
+from eigenfaces.gallery.identification import answer_all
+from eigenfaces.gallery.inputs import in_order
+from eigenfaces.gallery.match import Match
+from eigenfaces.gallery.snapshot import until_current
+from eigenfaces.web import schemas
+from eigenfaces.web.problems import summary, without_paths
+from eigenfaces.web.schemas import Images, NameField, OneImage
+from eigenfaces.web.service import Served
+from eigenfaces.web.uploads import InMemoryRoute, Upload, take, take_one
+
+router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
+
+
+@router.post("/identify", response_model=list[schemas.Match], response_model_exclude_unset=True)
+async def identify(
+    service: Served,
+    image: Images,
+    top: Annotated[int, Form(ge=0, description="Also list this many candidates for each face.")] = 0,
+) -> Any:
+    """One match for each face, picture after picture, the largest face first.
+
+    A picture without a face gives one `not_a_face`. One that cannot be read gives one `error`; if none can
+    be read, the status is 4xx.
+    """
+    uploads = take(image)
+    return await service.query(lambda: [match.to_json() for match in _matches(service.gallery, uploads, top)])
+
+
+@router.post("/verify", response_model=schemas.Match, response_model_exclude_unset=True)
+async def verify(service: Served, name: NameField, image: OneImage) -> Any:
+    """Whether a picture shows one person: the outcome is `known` only if it does. The score is theirs."""
+    upload = take_one(image)
+    return await service.query(lambda: service.gallery.verify(name, upload.picture()).to_json())
+
+
+def _matches(gallery: Gallery, uploads: list[Upload], top: int) -> list[Match]:
+    if len(uploads) == 1:
+        return gallery.identify(uploads[0].picture(), top=top)
+
+    def from_one_snapshot() -> list[Match]:
+        snapshot = gallery.snapshot()
+        return [match for found in answer_all(lambda: snapshot, top, in_order(uploads)) for match in found]
+
+    matches = [
+        replace(match, message=without_paths(match.message, gallery)) if match.message else match
+        for match in until_current(from_one_snapshot)
+    ]
+    if all(match.message for match in matches):
+        raise InputError(summary([match.message or "" for match in matches]))
+    return matches

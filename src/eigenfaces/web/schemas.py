@@ -1,0 +1,141 @@
+"""The bodies of requests and replies, described for whoever reads the OpenAPI schema."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import File, Form, Query, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from eigenfaces.gallery.match import Outcome
+
+_PICTURE = "JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF or PGM/PPM; never a path or a URL"
+_NAME = "A person's name, in any script. Case matters; spacing and Unicode composition do not."
+
+Images = Annotated[list[UploadFile], File(description=f"Repeat the field for each picture: {_PICTURE}.")]
+OneImage = Annotated[list[UploadFile], File(description=f"One picture: {_PICTURE}.")]
+NameField = Annotated[str, Form(description=_NAME)]
+# Not a part of the path: clients and proxies rewrite ".", ".." and "/" there, even when they are escaped.
+NameQuery = Annotated[str, Query(description=_NAME)]
+DataUrl = Annotated[str, Field(description="A picture as a `data:` URL.")]
+
+
+class Reply(BaseModel):
+    # A field that the library adds to its JSON reaches the client even before it is described here.
+    model_config = ConfigDict(extra="allow")
+
+
+class Problem(Reply):
+    message: str = Field(description="The cause and the way out, in one line.")
+
+
+ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request cannot be used; the message says why."},
+    503: {"model": Problem, "description": "The service or its disk is full; nothing was changed."},
+}
+
+
+class Health(Reply):
+    status: Literal["ok"]
+    people: int
+    method: str
+    mode: Literal["crops", "photos"] | None = Field(description="Null until the first enrolment decides.")
+    false_accept_rate: float = Field(description="The share of strangers who may get a name.")
+    revision: str = Field(description="Differs after any change. Drop whatever you kept when it does.")
+    limits: dict[str, int | float] = Field(description="The limits of a picture, a request and the queues.")
+
+
+class Person(Reply):
+    name: str
+    images: int
+    learned: int = Field(0, description="How many of the images `identify --learn` added.")
+
+
+class Picture(Reply):
+    id: int
+    source: str = Field(description="The name of the file that it was cut from, without its folder.")
+    learned: bool
+    crop: DataUrl
+
+
+class Renaming(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    new_name: str
+    merge: bool = Field(False, description="Let the new name be somebody else's, who gets the pictures.")
+
+
+class Renamed(Reply):
+    name: str = Field(description="The new name, as it is stored.")
+
+
+class Forgotten(Reply):
+    forgotten: int = Field(description="How many pictures were erased.")
+
+
+class Failure(Reply):
+    file: str
+    message: str
+
+
+class Enrolment(Reply):
+    added: dict[str, int] = Field(description="The number of new pictures, by name.")
+    duplicates: list[str] = Field(description="Files that were already stored under this name.")
+    conflicts: list[Failure] = Field(description="Files that are already stored under another name.")
+    failures: list[Failure] = Field(description="Pictures that are damaged or show no one clear face.")
+    skipped: list[str] = Field(description="Files that are not pictures.")
+
+
+class Candidate(Reply):
+    name: str
+    score: float
+
+
+class Match(Reply):
+    """One face, as in a line of `eigenfaces identify --json`."""
+
+    file: str = Field(description="The upload's file name.")
+    box: list[int] | None = Field(description="x, y, width and height in the upright picture.")
+    outcome: Outcome
+    name: str | None = Field(description="Null unless the outcome is `known`.")
+    nearest: str | None = Field(description="The best candidate, even when refused.")
+    score: float | None = Field(description="Higher is closer.")
+    threshold: float | None = Field(description="The score that a name needs.")
+    residual: float | None = Field(description="The distance from the face space.")
+    candidates: list[Candidate] = Field([], description="The `top` best people, when asked for.")
+    message: str = Field("", description="The cause, when the outcome is `error`.")
+
+
+class Neighbour(Candidate):
+    threshold: float
+    crop: DataUrl
+
+
+class Explanation(Match):
+    """A match and its evidence. Where no face was found, `pictures` and `neighbours` are empty."""
+
+    reason: str = Field(description="What decided, in a sentence.")
+    subject: str | None = Field(description="Whom the evidence is about.")
+    pictures: dict[Literal["crop", "reconstruction", "residual", "regions"], DataUrl] = Field(
+        description="Zero is mid-grey in the residual. Blue regions speak for the subject, orange against."
+    )
+    neighbours: list[Neighbour] = Field(description="The nearest people, the best first.")
+
+
+class Preview(Reply):
+    size: list[int] = Field(description="The upright picture's full width and height, which boxes refer to.")
+    picture: DataUrl
+
+
+class Place(Reply):
+    name: str
+    weights: list[float] = Field(description="The person's mean face, in standard deviations.")
+
+
+class Space(Reply):
+    """A face is `mean + sum(weights[i] * eigenfaces[i])`. Pictures are grey levels, row after row."""
+
+    size: list[int] = Field(description="Width and height.")
+    pictures: int = Field(description="How many crops it was fitted on.")
+    mean: list[float]
+    eigenfaces: list[list[float]] = Field(description="Each is scaled to one standard deviation.")
+    shares: list[float] = Field(description="Each eigenface's share of the variance.")
+    people: list[Place]

@@ -1,0 +1,62 @@
+"""The gallery behind the routes, and the threads that work on it while the event loop receives."""
+
+import asyncio
+import secrets
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Request
+
+from eigenfaces.gallery import Gallery
+from eigenfaces.gallery.snapshot import Snapshot
+from eigenfaces.sources.parallel import thread_count
+from eigenfaces.web.limits import Limits, busy
+
+Result = TypeVar("Result")
+
+
+class Service:
+    """Changes have a thread of their own, so however long they wait or fit, they hold up no query."""
+
+    def __init__(self, gallery: Gallery, limits: Limits) -> None:
+        self.gallery, self.limits = gallery, limits
+        self._readers = ThreadPoolExecutor(max(2, thread_count()), "query")
+        self._writer = ThreadPoolExecutor(1, "change")
+        self._changes = 0
+        self._revision_lock = threading.Lock()
+        self._seen: Callable[[], Snapshot | None] = lambda: None
+        self._revision = ""
+
+    async def query(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.wrap_future(self._readers.submit(work))
+
+    async def change(self, work: Callable[[], Result]) -> Result:
+        if self._changes >= self.limits.changes:
+            raise busy(f"{self._changes} changes are waiting")
+        self._changes += 1
+        try:
+            return await asyncio.wrap_future(self._writer.submit(work))
+        finally:
+            self._changes -= 1
+
+    def state(self) -> tuple[Snapshot, str]:
+        """The present snapshot, and a text that differs after any change to the gallery, from any process."""
+        with self._revision_lock:
+            snapshot = self.gallery.snapshot()
+            if self._seen() is not snapshot:
+                self._seen, self._revision = weakref.ref(snapshot), secrets.token_hex(8)
+            return snapshot, self._revision
+
+    def close(self) -> None:
+        self._readers.shutdown(cancel_futures=True)
+        self._writer.shutdown(cancel_futures=True)
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+Served = Annotated[Service, Depends(_service)]

@@ -1,0 +1,27 @@
+// What the gallery holds now. Anyone may change it, from the command line too, so the page keeps asking.
+
+import { call } from "./api.js";
+
+export const gallery = { health: null, people: [], onchange() {} };
+
+let latest = Promise.resolve();
+
+/** Look for a change. Calls take turns, so that an older answer cannot replace a newer one. */
+export function refresh() {
+  latest = latest.then(look, look);
+  return latest;
+}
+
+/** Make a change and show its effect. A failure of the second step is left for the next poll to report. */
+export async function change(method, route, request) {
+  const reply = await call(method, route, request);
+  await refresh().catch(() => {});
+  return reply;
+}
+
+async function look() {
+  const health = await call("GET", "health");
+  if (health.revision === gallery.health?.revision) return;
+  Object.assign(gallery, { health, people: await call("GET", "people") });
+  gallery.onchange();
+}

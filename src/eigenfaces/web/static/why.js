@@ -1,0 +1,48 @@
+// The evidence behind an answer.
+
+import { element } from "./dom.js";
+
+const CAPTIONS = { crop: "The face", reconstruction: "Rebuilt", residual: "Left over", regions: "Regions" };
+const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+
+/** The elements that show one reply of `explain`. */
+export function why(explanation) {
+  const reason = element("p", {}, explanation.reason);
+  if (!explanation.neighbours.length) return [reason];
+  const figures = Object.entries(CAPTIONS).map(([kind, caption]) =>
+    element(
+      "figure",
+      {},
+      element("img", { src: explanation.pictures[kind], alt: "" }),
+      element("figcaption", {}, caption),
+    ),
+  );
+  const key = ["Blue regions speak for ", element("bdi", {}, explanation.subject), " and orange ones against. "];
+  return [
+    reason,
+    element("div", { className: "evidence" }, ...figures),
+    element("ul", { ariaLabel: "The nearest people" }, ...scores(explanation)),
+    element("small", {}, ...key, "A name needs a score past the line."),
+  ];
+}
+
+function scores({ neighbours, name: winner }) {
+  const values = neighbours.flatMap(({ score, threshold }) => [score, threshold]);
+  const low = Math.min(...values);
+  const span = Math.max(...values) - low || 1;
+  const place = (value) => `${8 + (84 * (value - low)) / span}%`;
+  return neighbours.map(({ name, score, threshold, crop }) => {
+    const bar = element("div", { className: "bar", role: "img", ariaLabel: `threshold ${number.format(threshold)}` });
+    bar.dataset.outcome = name === winner ? "known" : "";
+    bar.style.setProperty("--score", place(score));
+    bar.style.setProperty("--threshold", place(threshold));
+    return element(
+      "li",
+      { className: "neighbour" },
+      element("img", { src: crop, alt: "" }),
+      element("bdi", { title: name }, name),
+      bar,
+      element("small", {}, number.format(score)),
+    );
+  });
+}
