@@ -1,0 +1,100 @@
+"""An evaluation as JSON and as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenfaces.evaluation.metrics import Roc
+from eigenfaces.evaluation.results import Evaluation, Result
+
+_MOST_ROC_POINTS = 500
+# A spreadsheet runs a cell that starts with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_FIRST_COLUMNS = ("method", "components", "components_used")
+
+
+def to_json(evaluation: Evaluation) -> dict[str, Any]:
+    """Everything but the single answers, as plain values."""
+    return {
+        "protocol": evaluation.protocol,
+        "framing": evaluation.framing,
+        "false_accept_rate": evaluation.false_accept_rate,
+        "results": [_result_json(result) for result in evaluation.results],
+        "duplicates": [duplicate._asdict() for duplicate in evaluation.duplicates],
+        "failures": [failure._asdict() for failure in evaluation.failures],
+        "notes": list(evaluation.notes),
+    }
+
+
+def figures_csv(evaluation: Evaluation) -> bytes:
+    """A row for each result: each figure, its interval and its count of trials."""
+    return _csv(
+        _identity(result)
+        | {
+            key if part == "value" else f"{key}_{part}": number
+            for key, figure in result.figures.items()
+            for part, number in asdict(figure).items()
+        }
+        for result in evaluation.results
+    )
+
+
+def answers_csv(evaluation: Evaluation) -> bytes:
+    """A row for each result and probe."""
+    return _csv(
+        _identity(result) | trial.to_json() for result in evaluation.results for trial in result.trials
+    )
+
+
+def is_our_csv(path: Path) -> bool:
+    """Whether an evaluation wrote this file, which may then be replaced."""
+    start = ",".join(_FIRST_COLUMNS).encode("utf-8-sig")
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
+
+
+def _identity(result: Result) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in _FIRST_COLUMNS}
+
+
+def _result_json(result: Result) -> dict[str, Any]:
+    return (
+        _identity(result)
+        | {key: asdict(figure) for key, figure in result.figures.items()}
+        | {
+            "ranks": result.ranks.tolist(),
+            "roc": _roc_json(result.roc) if result.roc else None,
+            "confusions": [confusion._asdict() for confusion in result.confusions()],
+        }
+    )
+
+
+def _roc_json(roc: Roc) -> dict[str, Any]:
+    points = np.unique(np.linspace(0, len(roc.thresholds) - 1, _MOST_ROC_POINTS).round().astype(int))
+    return {
+        "area": roc.area,
+        "false_accepts": roc.false_accepts[points].tolist(),
+        "true_accepts": roc.true_accepts[points].tolist(),
+        "thresholds": [score if np.isfinite(score) else None for score in roc.thresholds[points].tolist()],
+    }
+
+
+def _csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for number, row in enumerate(rows):
+        if not number:
+            writer.writerow(row)
+        writer.writerow(map(_cell, row.values()))
+    # Without the byte-order mark, Excel misreads names outside ASCII.
+    return text.getvalue().encode("utf-8-sig", errors="backslashreplace")
+
+
+def _cell(value: Any) -> Any:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else value

@@ -1,0 +1,93 @@
+"""Which pictures are enrolled and which are asked about. Each is a probe at most once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenfaces.errors import InputError, LimitError
+
+# Leaving one out fits a model for each picture.
+MAX_LEAVE_ONE_OUT = 5000
+
+_ALWAYS_ENROLLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """Picture i is a probe in fold `turns[i]`, and is enrolled in the others if `enrollable[i]`."""
+
+    turns: np.ndarray
+    enrollable: np.ndarray
+    description: str
+
+    @property
+    def folds(self) -> int:
+        return int(self.turns.max()) + 1
+
+    def enrolled(self, fold: int) -> list[int]:
+        return np.flatnonzero(self.enrollable & (self.turns != fold)).tolist()
+
+    def probes(self, fold: int) -> list[int]:
+        return np.flatnonzero(self.turns == fold).tolist()
+
+    def with_strangers(self, count: int) -> "Splits":
+        """Append pictures that are never enrolled, dealt out over the folds."""
+        turns = np.append(self.turns, np.arange(count) % max(1, self.folds))
+        return Splits(turns, np.append(self.enrollable, np.zeros(count, bool)), self.description)
+
+
+def given(enrolled: int, probes: int) -> Splits:
+    """The first pictures are enrolled and the rest are probes."""
+    turns = np.repeat([_ALWAYS_ENROLLED, 0], [enrolled, probes])
+    return Splits(turns, turns != 0, "Given lists")
+
+
+def first_n(labels: Sequence[str], count: int) -> Splits:
+    """Enrol each person's first pictures, in the source's order."""
+    turns = np.zeros(len(labels), int)
+    for own in _by_person(labels):
+        turns[own[:count]] = _ALWAYS_ENROLLED
+    if turns.all():
+        raise InputError(
+            f"nobody has more than {count} pictures, so none is left to test; enrol fewer (--first)"
+        )
+    return Splits(turns, turns != 0, f"The first {count} of each person's pictures enrolled")
+
+
+def k_fold(labels: Sequence[str], count: int, seed: int) -> Splits:
+    """Shuffle each person's pictures and deal them out, so that folds are alike in size and in people."""
+    if count > len(labels):
+        raise InputError(
+            f"{count} folds need as many pictures, but there are {len(labels)}; use fewer (--folds)"
+        )
+    random, turns = np.random.default_rng(seed), np.empty(len(labels), int)
+    dealt = np.concatenate([random.permutation(own) for own in _by_person(labels)])
+    turns[dealt] = np.arange(len(labels)) % count
+    return Splits(turns, np.ones(len(labels), bool), f"{count}-fold cross-validation, seed {seed}")
+
+
+def leave_one_out(labels: Sequence[str]) -> Splits:
+    if len(labels) > MAX_LEAVE_ONE_OUT:
+        raise LimitError(
+            f"leaving one out would fit {len(labels):,} models, "
+            f"past the limit of {MAX_LEAVE_ONE_OUT:,}; use --folds"
+        )
+    return Splits(np.arange(len(labels)), np.ones(len(labels), bool), "Leave one out")
+
+
+def draw_people(labels: Sequence[str], count: int, seed: int) -> set[str]:
+    """The people who are to play strangers."""
+    people = sorted(set(labels))
+    if count >= len(people):
+        raise InputError(
+            f"holding out {count} of {len(people)} people leaves nobody to enrol; hold out fewer"
+        )
+    return {people[index] for index in np.random.default_rng(seed).permutation(len(people))[:count]}
+
+
+def _by_person(labels: Sequence[str]) -> list[list[int]]:
+    owned: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
+        owned.setdefault(label, []).append(index)
+    return [owned[label] for label in sorted(owned)]
