@@ -3,6 +3,8 @@
 import numpy as np
 
 _BLOCK_VALUES = 1 << 22
+# For one query against so few values, plain subtraction beats the many small steps of `distances`.
+_DIRECT_VALUES = 1 << 16
 
 
 def distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -21,7 +23,7 @@ def distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def group_distances(queries: np.ndarray, points: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Each query's distance (n, p) to the nearest of `points[starts[i]:starts[i + 1]]`, none of them empty."""
+    """Each query's distance (n, p) to the nearest of `points[starts[i]:starts[i + 1]]`; none is empty."""
     result = np.empty((len(queries), len(starts) - 1), np.result_type(queries, points))
     for block in _query_blocks(queries, points):
         result[block] = np.minimum.reduceat(distances(queries[block], points), starts[:-1], axis=1)
@@ -30,6 +32,11 @@ def group_distances(queries: np.ndarray, points: np.ndarray, starts: np.ndarray)
 
 def nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The index (n,) of each query's nearest point, and its distance (n,)."""
+    if len(queries) == 1 and points.size <= _DIRECT_VALUES:
+        gaps = points - queries
+        squared = np.vecdot(gaps, gaps)
+        index = squared.argmin(keepdims=True)
+        return index, np.sqrt(squared[index])
     indices = np.empty(len(queries), np.intp)
     for block in _query_blocks(queries, points):
         indices[block] = distances(queries[block], points).argmin(axis=1)

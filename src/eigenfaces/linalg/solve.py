@@ -1,32 +1,107 @@
-"""Fitting an eigenspace."""
+"""Fitting an eigenspace: plan, solve in the cheapest precision that will do, cut, and fix the signs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from eigenfaces.linalg.eigenspace import Eigenspace
+from eigenfaces.errors import InputError, LimitError
+from eigenfaces.linalg.blocks import result_dtype
+from eigenfaces.linalg.budget import in_words
+from eigenfaces.linalg.choice import Choice, Components, checked_components
+from eigenfaces.linalg.covariance import solve_covariance
+from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
+from eigenfaces.linalg.gram import solve_gram
+from eigenfaces.linalg.iteration import solve_iteration
+from eigenfaces.linalg.plan import Plan, plan_fit, triangular_fits
 from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.signs import fix_signs
+from eigenfaces.linalg.solution import OutOfRangeError, Solution
+from eigenfaces.linalg.source import RowSource, Source, gathered
+from eigenfaces.linalg.triangular import solve_triangular
+
+# An eigenvalue is trusted when it stands this far above its blur.
+_CLEAR = 1e4
 
 
+@np.errstate(over="ignore", invalid="ignore")  # both are checked for, and refused in words
 def fit_eigenspace(
-    rows: Rows, components: int | float | None = None, *, memory: int | None = None, mapper: Mapper = map
+    rows: Rows | Source, components: Components = None, *, memory: int | None = None, mapper: Mapper = map
 ) -> Eigenspace:
-    """The principal directions of rows (n, d)."""
-    n, d = rows.shape
-    dtype = np.float64 if rows.dtype == np.float64 else np.float32
-    centred = np.array(rows[:], dtype)
-    mean = centred.mean(axis=0, dtype=np.float64).astype(dtype)
-    centred -= mean
-    small = (centred @ centred.T if n <= d else centred.T @ centred).astype(np.float64)
-    values, vectors = np.linalg.eigh(small)
-    values, vectors = values[::-1], vectors[:, ::-1]
-    rank = min(n - 1, int((values > values[0] * 4 * np.finfo(dtype).eps).sum()))
-    if components is None:
-        k = int((values[:rank] >= values[:rank].mean()).sum()) if rank else 0
-    elif isinstance(components, float):
-        k = min(rank, int(np.searchsorted(values[:rank].cumsum(), components * np.trace(small))) + 1)
-    else:
-        k = min(rank, components)
-    basis = vectors[:, :k].T.astype(dtype, order="C")
-    if n <= d:
-        basis = (basis / np.sqrt(values[:k, None]).astype(dtype)) @ centred
-    basis *= np.sign(basis[np.arange(k), np.abs(basis).argmax(axis=1)])[:, None]
-    return Eigenspace(mean, basis, values[:k] / max(n - 1, 1), n, float(np.trace(small)) / max(n - 1, 1))
+    """The principal directions of rows (n, d), or of (n, ...) flattened.
+
+    `components` is a count, cut to the rank; a share of the variance; or None for the spectrum's knee.
+    The fit takes at most `memory` bytes, and runs its passes through `mapper`.
+    """
+    components = checked_components(components)
+    source = rows if isinstance(rows, Source) else RowSource(rows)
+    check_samples(source)
+    plan = plan_fit(source, components, memory, mapper)
+    if plan.gather is None:
+        return _run(source, components, plan)
+    with gathered(source, plan.how, plan.gather == "memory") as copy:
+        # The copy is on this machine, so the arithmetic stays here too.
+        return _run(copy, components, plan if mapper is map else plan_fit(copy, components, memory, map))
+
+
+def check_samples(source: Source) -> None:
+    if source.dtype.kind not in "buif":
+        raise InputError(f"images of type {source.dtype} cannot be used; give uint8, uint16 or floats")
+    if 0 in source.shape:
+        raise InputError(f"there is nothing to fit: {source.shape[0]} images of {source.shape[1]} pixels")
+    if source.shape[1] > MAX_PIXELS:
+        raise LimitError(f"images of {source.shape[1]:,} pixels are past the limit of {MAX_PIXELS:,}")
+
+
+def _run(source: Source, components: Components, plan: Plan) -> Eigenspace:
+    dtype, width = result_dtype(source.dtype), source.shape[1]
+    for solution, summed_in_float64 in _attempts(source, components, plan):
+        choice = Choice(components, solution.total, (solution.count, width))
+        values = solution.values[: choice.count(solution.values)]
+        doubtful = values < _CLEAR * solution.blur
+        if summed_in_float64 and dtype == np.float32:
+            doubtful &= values > solution.blur  # such samples hold nothing finer: the rest are zero
+        if not doubtful.any():
+            break
+    # Below this, a direction is only the rounding of samples that were stored in float32.
+    floor = 1e-14 * solution.total if dtype == np.float32 else 0
+    k = int(np.count_nonzero(values > max(solution.blur, floor)))
+    if (size := k * width * np.dtype(dtype).itemsize) > plan.budget:
+        raise LimitError(
+            f"the {k:,} eigenfaces chosen would take {in_words(size)} of the {in_words(plan.budget)} allowed; "
+            "allow more memory or ask for a smaller count"
+        )
+    mean, basis = solution.directions(k)
+    basis = np.asarray(basis, dtype, order="C")
+    if plan.solver == "gram" and k and values[k - 1] < 1e-7 * values[0]:
+        # Dividing by a small √λ magnifies what rounding left of the strong directions in the faint ones.
+        wide = basis.astype(np.float64, copy=False)
+        basis[:] = np.linalg.inv(np.linalg.cholesky(wide @ wide.T)) @ wide
+    fix_signs(basis)
+    divisor = max(1, solution.count - 1)
+    total = solution.total if solution.total > solution.blur else 0.0
+    return Eigenspace(mean.astype(dtype), basis, values[:k] / divisor, solution.count, total / divisor)
+
+
+def _attempts(source: Source, components: Components, plan: Plan) -> Iterator[tuple[Solution, bool]]:
+    """Solutions from the quickest to the most precise, and whether each was summed in float64."""
+    exact = {"gram": solve_gram, "covariance": solve_covariance}
+    solver = partial(solve_iteration, plan.search) if plan.search else exact[plan.solver]
+    summed_exactly = source.dtype.itemsize == 1 and not plan.search
+    if summed_exactly or _worth_trying_float32(source, components):
+        with suppress(OutOfRangeError):
+            yield solver(source, components, np.float32, plan.how), summed_exactly
+    if not summed_exactly:
+        yield solver(source, components, np.float64, plan.how), True
+    if not plan.search and triangular_fits(source, plan):
+        yield solve_triangular(source, replace(plan.how, mapper=map, tasks=1)), True
+
+
+def _worth_trying_float32(source: Source, components: Components) -> bool:
+    """Not if the products are cheap anyway, as they are beside finding every eigenpair."""
+    size, length = sorted(source.shape)
+    nearly_all = components >= size / 2 if isinstance(components, int) else components == 1
+    cheap = size * size * length < 1e7 or (nearly_all and length < 20 * size)
+    return result_dtype(source.dtype) == np.float32 and not cheap

@@ -9,28 +9,31 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from eigenfaces.errors import LimitError, StoreError
-from eigenfaces.linalg.eigenspace import Eigenspace
+from eigenfaces.linalg.choice import Components, checked_components
+from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
 from eigenfaces.outputs import write_output
 from eigenfaces.store.arrays import pack, unpack
 
 FORMAT = "eigenfaces.face-space"
 VERSION = 1
-MAX_PIXELS = 1 << 28
 MAX_BYTES = 16 << 30
 _MAX_HEADER_BYTES = 1 << 16
 
 
-def write_model(path: str | os.PathLike[str], space: Eigenspace, shape: tuple[int, ...]) -> Path:
+def write_model(
+    path: str | os.PathLike[str], space: Eigenspace, shape: tuple[int, ...], requested: Components = None
+) -> Path:
     """Save a space of images of this shape. Replaces an earlier model, and no other file."""
     arrays = space.to_arrays()
     arrays["mean"] = space.mean.reshape(shape)
     arrays["basis"] = space.basis.reshape(len(space.basis), *shape)
     _check_limits(path, space.mean.size, sum(array.nbytes for array in arrays.values()) + _MAX_HEADER_BYTES)
-    return write_output(path, pack(arrays, {"format": FORMAT, "version": str(VERSION)}), _is_model)
+    metadata = {"format": FORMAT, "version": str(VERSION), "components": json.dumps(requested)}
+    return write_output(path, pack(arrays, metadata), _is_model)
 
 
-def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...]]:
-    """The space and its images' shape."""
+def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...], Components]:
+    """The space, its images' shape, and how its components were asked for."""
     try:
         with Path(path).open("rb") as file:
             header = _read_header(file, path)
@@ -38,12 +41,12 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...
             _check_limits(path, math.prod(map(int, header["mean"]["shape"])), size)
             file.seek(0)
             arrays = unpack(np.fromfile(file, np.uint8).data)
-        return _checked(arrays)
+        return *_checked(arrays), checked_components(json.loads(header["__metadata__"]["components"]))
     except OSError as error:
         raise StoreError(f"{path}: cannot be read: {error.strerror or error}") from error
     except (LimitError, _WrongFormatError):
         raise
-    except (KeyError, OverflowError, StoreError, TypeError, ValueError) as error:
+    except (KeyError, OverflowError, RecursionError, StoreError, TypeError, ValueError) as error:
         raise StoreError(f"{path}: the model is damaged or cut off; restore it or fit it again") from error
 
 

@@ -1,0 +1,81 @@
+"""Many images of many pixels: Lanczos iteration on AAᵀ, which is never formed. Each step is one pass."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from eigenfaces.errors import LimitError
+from eigenfaces.linalg.blocks import TILE, column_tiles, row_blocks
+from eigenfaces.linalg.choice import Choice, Components
+from eigenfaces.linalg.lanczos import Search, lanczos
+from eigenfaces.linalg.rows import Rows
+from eigenfaces.linalg.solution import Solution, check_range
+from eigenfaces.linalg.source import Pass, Source, Sums
+
+TOLERANCE = 1e-3
+TILE_WIDTH = 512
+
+
+def solve_iteration(
+    search: Search, source: Source, components: Components, precision: type[np.floating], how: Pass
+) -> Solution:
+    width = source.shape[1]
+    scatter = _Scatter(source, source.head(how).mean(axis=0, dtype=np.float64).astype(precision), how)
+    noise = 1e-14 if precision == np.float64 else 3e-8
+
+    def needed(values: np.ndarray) -> int:
+        return Choice(components, scatter.total, (scatter.count, width)).needed(values)
+
+    found = lanczos(scatter.multiply, width, needed, replace(search, noise=noise))
+    if found is None:
+        raise LimitError(
+            f"the search needs room for more than the {search.room:,} components that fit in memory; "
+            "ask for a smaller count, or allow more memory"
+        )
+    values, vectors = found
+    mean = scatter.origin + scatter.sums / scatter.count
+    # Little of float32's noise, a share of the uncentred operator's norm, lies along any one eigenvector.
+    norm = values.max(initial=0) + scatter.squares - scatter.total
+    blur = 1e-14 * scatter.squares if precision == np.float64 else max(1e-9 * norm, 1e-30)
+    return Solution(values, scatter.total, scatter.count, blur, lambda k: (mean, vectors[:k]))
+
+
+class _Scatter:
+    """AAᵀ as an operator. The first product also finds the count, the mean and the total."""
+
+    def __init__(self, source: Source, origin: np.ndarray, how: Pass) -> None:
+        self.source, self.origin, self.how = source, origin, how
+        self.count, self.sums, self.squares = 0, np.zeros(0), 0.0
+
+    @property
+    def total(self) -> float:
+        return self.squares - float(self.sums @ self.sums) / self.count
+
+    def multiply(self, vectors: np.ndarray) -> np.ndarray:
+        height = min(TILE, max(1, self.how.read_bytes // self.source.row_bytes))
+        task = partial(_multiply, vectors.astype(self.origin.dtype), self.origin, height, not self.count)
+        product, *moments = self.source.total(task, self.how)
+        if moments:
+            self.count, self.sums, self.squares = moments
+        check_range(self.squares + float(product.max()) - float(product.min()))
+        for row, weight in zip(product, vectors @ self.sums / self.count, strict=True):
+            row -= weight * self.sums
+        return product
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _multiply(vectors: np.ndarray, origin: np.ndarray, height: int, first: bool, part: Rows) -> Sums:
+    """vectors (b, d) @ ZᵀZ, with Z the part less the origin; at first also its count, sums and squares."""
+    product, sums, squares = np.zeros_like(vectors), np.zeros(len(origin)), 0.0
+    for block in row_blocks(part, height):
+        weights = np.zeros((len(vectors), len(block)), vectors.dtype)
+        # Converting each tile twice, in the cache, is cheaper than holding the block in floating point.
+        for columns, tile in column_tiles(block, origin, TILE_WIDTH):
+            weights += vectors[:, columns] @ tile.T
+            if first:
+                sums[columns] += np.ones(len(tile), tile.dtype) @ tile
+                squares += float(np.vecdot(tile, tile).sum(dtype=np.float64))
+        for columns, tile in column_tiles(block, origin, TILE_WIDTH):
+            product[:, columns] += weights @ tile
+    return [product, part.shape[0], sums, squares] if first else [product]

@@ -1,0 +1,85 @@
+"""The small symmetric matrix of the exact solvers: building it from blocks, and its leading eigenpairs."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+
+import numpy as np
+
+from eigenfaces.linalg.choice import Choice
+from eigenfaces.linalg.lanczos import Search, lanczos
+from eigenfaces.linalg.threads import serial_blas
+
+_PANEL_ROWS = 1024
+# Up to this size, waking BLAS's threads costs more than they save.
+_SERIAL_SIZE = 1000
+
+
+def panel_height(size: int) -> int:
+    """The lower triangle is kept as panels of this many rows, each reaching to the diagonal."""
+    return -(-size // -(-size // _PANEL_ROWS))
+
+
+def packed_size(size: int) -> int:
+    return sum((stop - start) * stop for start, stop in _bounds(size))
+
+
+def sum_products(blocks: Iterable[np.ndarray], size: int) -> np.ndarray:
+    """ΣBBᵀ over blocks B (size, any), packed. Each product is in B's precision, and the sum in float64."""
+    packed, scratch = np.zeros(packed_size(size)), None
+    for block in blocks:
+        if scratch is None:
+            scratch = np.empty(panel_height(size) * size, block.dtype)
+        for start, stop, panel in _panels(packed, size):
+            rows, product = block[start:stop], scratch[: panel.size].reshape(panel.shape)
+            np.matmul(rows, block[:start].T, out=product[:, :start])
+            # NumPy calls syrk for a matrix times its own transpose, which halves the work.
+            np.matmul(rows, rows.T, out=product[:, start:])
+            panel += product
+    return packed
+
+
+def unpacked(packed: np.ndarray, size: int) -> np.ndarray:
+    """The whole matrix (size, size)."""
+    if size <= _PANEL_ROWS:
+        return packed.reshape(size, size)
+    matrix = np.empty((size, size))
+    for start, stop, panel in _panels(packed, size):
+        matrix[start:stop, :stop] = panel
+        for row in range(0, start, 64):  # a transpose by strips stays in the cache
+            strip = slice(row, min(row + 64, start))
+            matrix[strip, start:stop] = panel[:, strip].T
+    return matrix
+
+
+def lanczos_search(size: int, k: int | None) -> Search | None:
+    """How to find k eigenpairs (None: unknown as yet) without the rest, where that is the cheaper way."""
+    if k is None:
+        return Search(16, size // 2, 1e-8, 1e-15, 64, 1.4) if size >= 1000 else None
+    if size < 200 or 5 * k > size:
+        return None
+    block = max(4, k // 10) if size <= _SERIAL_SIZE else min(max(8, k // 7), 64)
+    return Search(block, min(size - block, 4 * k + 20 * block), 1e-8, 1e-15, 5 * k // 2 + 8 * block, 1.15)
+
+
+def leading_eigenpairs(matrix: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+    """Falling eigenvalues and their eigenvectors as rows: at least as many as the choice needs."""
+    size = len(matrix)
+    search = lanczos_search(size, choice.components if isinstance(choice.components, int) else None)
+    with serial_blas() if 100 <= size <= _SERIAL_SIZE else nullcontext():
+        if search and (found := lanczos(lambda rows: rows @ matrix, size, choice.needed, search)):
+            return found
+        values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors.T[::-1]
+
+
+def _bounds(size: int) -> list[tuple[int, int]]:
+    height = panel_height(size)
+    return [(start, min(start + height, size)) for start in range(0, size, height)]
+
+
+def _panels(packed: np.ndarray, size: int) -> Iterator[tuple[int, int, np.ndarray]]:
+    offset = 0
+    for start, stop in _bounds(size):
+        length = (stop - start) * stop
+        yield start, stop, packed[offset : offset + length].reshape(-1, stop)
+        offset += length

@@ -1,0 +1,68 @@
+"""A Dask array as a source. On a cluster its chunks stay on the workers, which also add up their results."""
+
+import math
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenfaces.linalg.source import Pass, Source, Sums, Task, add
+from eigenfaces.training.batches import BatchSource
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# A task's result can be as large as this, so smaller chunks are joined.
+_TASK_BYTES = 128 << 20
+_FAN_IN = 4
+
+
+def local_source(array: Any) -> Source:
+    """The array as batches, computed one chunk of rows after another."""
+    return BatchSource(lambda: (chunk.compute() for chunk in array.blocks), len(array))
+
+
+class DaskSource(Source):
+    """An array (n, ...) whose chunks are computed, and summed over, by the client's workers."""
+
+    def __init__(self, array: Any, client: "Client") -> None:
+        self.array, self.client = array, client
+        self.shape, self.dtype = (len(array), math.prod(array.shape[1:])), array.dtype
+
+    def first(self, count: int) -> np.ndarray:
+        return self._fetch(self.array[: min(count, self.shape[0])])
+
+    def blocks(self, how: Pass) -> Iterator[np.ndarray]:
+        return map(self._fetch, self.array.blocks)
+
+    def total(self, task: Task, how: Pass, combine: Callable[[Sums, Sums], Sums] = add) -> Sums:
+        from dask import delayed
+
+        most = min(_TASK_BYTES // self.row_bytes, self.shape[0] // how.tasks)
+        whole_rows = self.array.rechunk(dict.fromkeys(range(1, self.array.ndim), -1))
+        chunks, together = whole_rows.to_delayed().ravel(), max(1, most // max(whole_rows.chunks[0]))
+        # One node for all tasks, so that any arrays that the task holds travel once to each worker.
+        shared = delayed(partial(_over_chunks, task), traverse=False)
+        sums = [delayed(_call)(shared, *chunks[at : at + together]) for at in range(0, len(chunks), together)]
+        while len(sums) > 1:
+            sums = [delayed(_join)(combine, *sums[at : at + _FAN_IN]) for at in range(0, len(sums), _FAN_IN)]
+        return deepcopy(self.client.compute(sums[0]).result())
+
+    def _fetch(self, rows: Any) -> np.ndarray:
+        return self.client.compute(rows).result().reshape(len(rows), self.shape[1])
+
+
+def _call(function: Callable[..., Sums], *chunks: np.ndarray) -> Sums:
+    return function(*chunks)
+
+
+def _over_chunks(task: Task, *chunks: np.ndarray) -> Sums:
+    rows = chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
+    return task(rows.reshape(len(rows), math.prod(rows.shape[1:])))
+
+
+def _join(combine: Callable[[Sums, Sums], Sums], first: Sums, *rest: Sums) -> Sums:
+    # Dask may run a task again after a failure, so its inputs must stay as they are.
+    return reduce(combine, rest, deepcopy(first))
