@@ -1,0 +1,154 @@
+"""The three classical recognisers as classifiers. Each names the nearest class, and refuses nobody."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, check_consistent_length, check_scalar, column_or_1d
+
+from eigenfaces.errors import InputError
+from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit
+from eigenfaces.linalg.choice import Components, checked_components
+from eigenfaces.linalg.neighbours import group_distances
+from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS
+from eigenfaces.models.fisherfaces import SHRINKAGE, discriminant
+from eigenfaces.models.method import BATCH, Templates
+from eigenfaces.models.subspaces import Subspaces
+
+
+class NearestClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Decides by a distance to each class. X is rows (n, d) or images (n, h, w)."""
+
+    def __init__(self, n_components: Components = None) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if (components := checked_components(self.n_components)) == 0:
+            raise InputError("n_components is 0; give at least 1")
+        rows, y = rows_to_fit(self, X), column_or_1d(y, warn=True)
+        check_consistent_length(rows, y)
+        assert_all_finite(y, input_name="y")
+        if y.dtype.kind not in "uiU":  # scikit-learn would take one picture each for a regression, and warn
+            check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self._fit(rows, labels, components)
+        return self
+
+    def distances(self, X: Any) -> np.ndarray:
+        """The distances (n, classes) to each of `classes_`."""
+        return measured(self._distances, rows_like_fitted(self, X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        nearest = self.distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Minus the distances (n, classes); with two classes, how much nearer (n,) the second is."""
+        distances = self.distances(X)
+        return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Minus the distance (n,) to the nearest class: low for strangers."""
+        return -self.distances(X).min(axis=1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    @abstractmethod
+    def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None: ...
+
+    @abstractmethod
+    def _distances(self, rows: np.ndarray) -> np.ndarray: ...
+
+
+class EigenfaceClassifier(NearestClassifier):
+    """The nearest training image in one face space.
+
+    n_components: a count, cut to the rank; a share of the variance; or None for up to 200.
+    """
+
+    def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
+        self._space = fit_eigenspace(rows, components or DEFAULT_COMPONENTS)
+        self._keep(self._space.project(rows), labels)
+
+    def _keep(self, points: np.ndarray, labels: np.ndarray) -> None:
+        order, self._starts = _by_class(labels)
+        self._points = points[order]
+        self.mean_, self.components_, self.n_components_ = (
+            self._space.mean,
+            self._space.basis,
+            points.shape[1],
+        )
+
+    def _distances(self, rows: np.ndarray) -> np.ndarray:
+        return group_distances(self._space.project(rows), self._points, self._starts)
+
+
+class FisherfaceClassifier(EigenfaceClassifier):
+    """The nearest training image along the directions in which the classes differ most.
+
+    n_components: how many directions, as a count or a share; None for classes − 1, and at least 40.
+    n_eigenfaces: the size of the face space in which they are sought.
+    shrinkage: the share of the mean variance that is added to the scatter within classes.
+    """
+
+    def __init__(
+        self,
+        n_components: Components = None,
+        *,
+        n_eigenfaces: int = DEFAULT_COMPONENTS,
+        shrinkage: float = SHRINKAGE,
+    ) -> None:
+        self.n_components = n_components
+        self.n_eigenfaces = n_eigenfaces
+        self.shrinkage = shrinkage
+
+    def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
+        check_scalar(self.n_eigenfaces, "n_eigenfaces", Integral, min_val=1)
+        check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, include_boundaries="neither")
+        space = fit_eigenspace(rows, self.n_eigenfaces)
+        weights = space.project(rows)
+        directions = discriminant(weights, labels, components, self.shrinkage)
+        self._space = replace(space, basis=directions.T @ space.basis)
+        self._keep(weights @ directions, labels)
+
+
+class SubspaceClassifier(NearestClassifier):
+    """The class whose own mean and basis leave the smallest least-squares residual. One class is enough.
+
+    n_components: the most that a class may have, as a count or a share of its variance; None for 25.
+    """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # in the checks' two dimensions, all flats cross
+        return tags
+
+    def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
+        order, starts = _by_class(labels)
+        rows = rows[order]
+        assert_all_finite(rows, input_name="X")
+        method = Subspaces.fit(rows, labels[order], components)
+        # A flat that filled the whole space would fit everything.
+        self._method = replace(method, rank=min(method.rank, rows.shape[1] - 1))
+        classes = np.split(rows, starts[1:-1])
+        # Only a crowd is rescored from its pictures.
+        pictures = [each[:, None] for each in classes] if len(method.shared) else []
+        self._templates = Templates.stack(self._method.templates(classes), pictures.__getitem__)
+        self.n_components_ = self._method.rank
+
+    def _distances(self, rows: np.ndarray) -> np.ndarray:
+        batches = (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
+        return -np.concatenate([self._method.compare(batch, self._templates).scores for batch in batches])
+
+
+def _by_class(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order (n,) that groups the rows by class, and where each group starts (classes + 1,)."""
+    return np.argsort(labels, kind="stable"), np.cumsum([0, *np.bincount(labels)])

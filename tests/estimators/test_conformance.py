@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+from eigenfaces.estimators import (
+    EigenfaceClassifier,
+    Eigenfaces,
+    FisherfaceClassifier,
+    LocalFeatures,
+    SubspaceClassifier,
+)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        Eigenfaces(),
+        Eigenfaces(2, whiten=True),
+        EigenfaceClassifier(),
+        FisherfaceClassifier(),
+        SubspaceClassifier(),
+        LocalFeatures(image_shape=(1, -1)),
+    ],
+    ids=repr,
+)
+def test_scikit_learns_own_checks_pass(estimator):
+    results = check_estimator(estimator, on_skip=None, on_fail=None)
+    assert len(results) > 40
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("classifier", [EigenfaceClassifier(), FisherfaceClassifier(), SubspaceClassifier()])
+def test_a_grid_search_over_a_pipeline_of_images(faces, classifier):
+    images, names, probes = faces
+    pipeline = make_pipeline(LocalFeatures(), Eigenfaces(), classifier)
+    search = GridSearchCV(pipeline, {"eigenfaces__n_components": [2, 25]}, cv=2, error_score="raise")
+    assert search.fit(images[:40], names[:40]).best_params_ == {"eigenfaces__n_components": 25}
+    assert np.mean(search.predict(probes[:10]) == names[:40:4]) >= 0.9
