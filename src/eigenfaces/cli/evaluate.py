@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,9 +113,9 @@ def command(
         check_output(path, export.is_our_csv)
     if report:
         from eigenfaces.report.evaluation import write_evaluation_report
-        from eigenfaces.report.files import is_ours
+        from eigenfaces.report.files import is_report
 
-        check_output(report, partial(is_ours, "evaluation"))
+        check_output(report, is_report)
 
     given["methods"] = [name for part in methods for name in part]
     given["components"] = [count for part in components for count in part]

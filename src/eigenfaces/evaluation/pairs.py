@@ -95,6 +95,8 @@ def evaluate_pairs(
     results = tuple(tally.verification() for tally in tallies)
     rate, trials = tallies[0].settings.false_accept_rate, results[0].trials
     others, notes = len(tallies[0].strangers), []
+    if others * rate < 1:
+        notes.append(f"{others:,} pairs of two people are too few to measure a rate of {100 * rate:g}%.")
     if lost := sum(map(len, folds)) - len(trials):
         notes.append(f"Pairs with a picture that cannot be read are left out: {lost:,}.")
     if faceless := sum(trial.outcome == "not_a_face" for trial in trials):

@@ -84,7 +84,7 @@ def titles_of(result: Result, rate: float) -> dict[str, str]:
         "identified_at_rate": f"Right, at {percent} of strangers",
         "known_right": "Named rightly",
         "known_wrong": "Named wrongly",
-        "strangers_named": "Strangers named",
+        "strangers_named": f"Strangers named (aim {percent})",
         "not_a_face": "Not a face",
         "equal_error_rate": "Equal error rate",
         "accuracy": "Pairs right",
