@@ -18,7 +18,7 @@ _IN_BOX = np.array([[0.31, 0.4], [0.69, 0.4], [0.5, 0.62], [0.34, 0.79], [0.66, 
 _CLOSE_SIDE, _CLOSE_BOX = 36, 26
 _IN_CLOSE_LOOK = _IN_BOX * _CLOSE_BOX + (_CLOSE_SIDE - _CLOSE_BOX) / 2
 _ENOUGH_EVIDENCE = 0.57
-# Tried only when the scan finds nobody: (longer side, tilt, margin). Each is one more chance of a false face.
+# Tried only when the scan is sure of nobody: (longer side, tilt, margin). Each is one more chance of a false face.
 _RETRIES = (
     (96, 0, 24),
     (128, 15, 0),
@@ -30,6 +30,7 @@ _RETRIES = (
     (128, 90, 0),
     (128, -90, 0),
 )
+_SURE = 0.83
 _ENOUGH_ON_RETRY = 0.62
 
 
@@ -41,7 +42,7 @@ class Cascade:
     def find(self, picture: Picture) -> list[Detection]:
         side = max(picture.size)
         faces = self._scan(picture, view(picture, min(1, PREVIEW_SIDE / side)), 1.2, _ENOUGH_EVIDENCE)
-        if not faces:
+        if all(face.confidence < _SURE for face in faces):
             for length, degrees, margin in _RETRIES:
                 faces += self._scan(
                     picture, view(picture, length / side, degrees, margin), 1.13, _ENOUGH_ON_RETRY

@@ -2,6 +2,8 @@
 
 import os
 import stat
+import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -21,6 +23,7 @@ MAX_BYTES = 512 * 2**20
 
 # A large JPEG is first decoded at a half, a quarter or an eighth, down to this longer side.
 PREVIEW_SIDE = 1280
+_TOO_MANY_PIXELS = f"is past the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
 _ORIENTATION_TAG = 0x0112
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -31,6 +34,12 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+_limit_lock = threading.Lock()
+# Pillow's limit as it was found, once for each decoding under way.
+_usual_limits: list[int | None] = []
+# A LimitError follows this warning and says the same.
+warnings.filterwarnings("ignore", f".* limit of {MAX_PIXELS} pixels", Image.DecompressionBombWarning)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,9 +151,7 @@ def _check_pixels(width: int, height: int, name: str) -> None:
     if width * height == 0:
         raise InputError(f"{name}: has no pixels")
     if width * height > MAX_PIXELS:
-        raise LimitError(
-            f"{name}: {width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
-        )
+        raise LimitError(f"{name}: {width}x{height} {_TOO_MANY_PIXELS}")
 
 
 def _from_array(array: np.ndarray, name: str) -> Image.Image:
@@ -162,7 +169,7 @@ def _decode(
     source: bytes | Image.Image, mode: str, name: str, side: int
 ) -> tuple[np.ndarray, tuple[int, int]]:
     """Upright pixels, whose longer side a JPEG may cut down to `side`, and the full upright size."""
-    with _explained(name):
+    with _explained(name), _own_pixel_limit():
         image = open_image(source, name) if isinstance(source, bytes) else source
         width, height = image.size
         _check_pixels(width, height, name)
@@ -190,12 +197,30 @@ def _turn(image: Image.Image) -> Image.Transpose | None:
 
 
 @contextmanager
+def _own_pixel_limit() -> Iterator[None]:
+    """Lift Pillow's limit, which warns of a 108-megapixel photo, to ours while any thread here decodes."""
+    with _limit_lock:
+        _usual_limits.append(_usual_limits[0] if _usual_limits else Image.MAX_IMAGE_PIXELS)
+        if _usual_limits[0] is not None:
+            Image.MAX_IMAGE_PIXELS = max(_usual_limits[0], MAX_PIXELS)
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            usual = _usual_limits.pop()
+            if not _usual_limits:
+                Image.MAX_IMAGE_PIXELS = usual
+
+
+@contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except EigenfacesError:
         raise
-    except (MemoryError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"{name}: {_TOO_MANY_PIXELS}") from error
+    except MemoryError as error:
         raise LimitError(f"{name}: too large to decode in memory; scale it down") from error
     except Exception as error:  # Each decoder has its own idea of what to raise.
         cause = " ".join(str(error).split())

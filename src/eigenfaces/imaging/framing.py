@@ -25,7 +25,8 @@ MAX_CROP_SIDE = 2048
 _DOMINANCE = 2.0
 # A crop's proportions, and its face's size, may differ from the gallery's by this factor.
 _LEEWAY = 1.35
-_LIKE_A_FACE = 0.55
+# Likeness to the mean face: enough to spare the detector, and enough when there is none to ask.
+_SURELY_A_CROP, _LIKELY_A_CROP = 0.55, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,9 @@ class Framing:
             _check_options(mode, settings["size"])
             if name not in (DETECTORS if mode == "photos" else (*DETECTORS, None)):
                 raise ValueError(f"unknown detector {name!r}")
-            native, landmarks = settings.get("native"), settings["landmarks"]
+            native, landmarks = settings["native"], settings["landmarks"]
+            if native and min(_pair(native)) < 1:
+                raise ValueError(f"impossible size {native!r}")
             return cls(
                 mode,
                 _pair(settings["size"]),
@@ -152,12 +155,15 @@ class Framing:
         shaped = _close(picture.size[0] * height, picture.size[1] * width)
         if shaped and picture.size[0] * picture.size[1] <= 1.5 * min(width * height, 128**2):
             return None
+        can_detect = extras.installed("photos")
         if shaped:
             landmarks, likeness = settle(picture, expected, rough=True)
-            if likeness >= _LIKE_A_FACE and _close(span(landmarks), span(expected)):
+            if likeness >= (_SURELY_A_CROP if can_detect else _LIKELY_A_CROP) and _close(
+                span(landmarks), span(expected)
+            ):
                 return None
-        if not self.finder and not extras.installed("photos"):
-            if shaped or picture.bare:
+        if not can_detect:
+            if picture.bare or math.isclose(picture.size[0] * height, picture.size[1] * width, rel_tol=0.02):
                 return None
             extras.require(
                 "photos", f"{picture.name}: is not like the gallery's crops, and finding its faces"

@@ -28,7 +28,7 @@ def labels_from(file_names: Sequence[str]) -> list[str | None]:
     words = {
         stem: stem.rstrip(_DIGITS)
         for stem, label in zip(stems, labels, strict=True)
-        if stem == label and not _NUMBERED.match(stem) and (len(stem.rstrip(_DIGITS)) > 1)
+        if stem == label and not _NUMBERED.match(stem) and 1 < len(stem.rstrip(_DIGITS)) < len(stem)
     }
     if len(set(words.values())) < 2:
         return labels

@@ -66,9 +66,10 @@ def _read(folder: Path, person: str | None, listing: Listing, above: frozenset[P
         return False
     listing.skipped.extend(others)
     has_people = False
+    are_splits = len(folders) > 1 and all(inner.name.lower() in _SPLITS for inner in folders)
     for inner in folders:
-        passed_through = inner.name.lower() in _SPLITS or (len(folders) == 1 and not pictures)
-        name = None if passed_through and not person and _holds_people(inner) else person or inner.name
+        may_wrap = inner.name.lower() in _SPLITS or (len(folders) == 1 and not pictures)
+        name = person or (None if are_splits or (may_wrap and _holds_people(inner)) else inner.name)
         has_people |= _read(inner, name, listing, above | {real})
     # Beside people's folders, a loose group.jpg is not a person called "group".
     if person or has_people:
@@ -84,8 +85,6 @@ def _holds_people(folder: Path) -> bool:
         pictures, folders, _ = _contents(folder)
     except OSError:
         return False
-    if folder.name.lower() in _SPLITS:
-        return True
     dated = all(re.match(r"(19|20)\d\d", inner.name) for inner in folders)
     return len(folders) > max(1, len(pictures)) and not dated
 

@@ -13,31 +13,34 @@ from eigenfaces.imaging.formats import SUFFIXES
 from eigenfaces.sources.listing import Entry, Listing
 from eigenfaces.sources.names import clean_name
 
-MAX_LIST_BYTES = 512 * 2**20
+MAX_LIST_BYTES = 256 * 2**20
 
-_SEPARATORS = ";\t,|"
+_SEPARATORS = ";\t,| "
+# pandas writes the label 12 as 12.0 when its column has a gap.
+_WHOLE_NUMBER = re.compile(r"^([0-9]+)\.0$")
 _LABEL_HEADINGS = ("label", "person", "name", "subject", "identity", "class", "id")
 
 
 def read_text(path: Path) -> str:
     """A list's text, with plain line ends."""
     try:
-        if path.stat().st_size > MAX_LIST_BYTES:
-            raise LimitError(f"{path}: is past the limit of {MAX_LIST_BYTES >> 20} MiB a list; split it")
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_LIST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
         raise InputError(f"{path}: neither a picture nor UTF-8 text; save a list as CSV in UTF-8")
+    if len(text) > MAX_LIST_BYTES:
+        raise LimitError(f"{path}: is past the limit of {MAX_LIST_BYTES >> 20} MiB a list; split it")
     return text
 
 
 def read_list(path: Path, listing: Listing) -> None:
     """Add the list's pictures. A bad line is a failure of its own; a bad list raises InputError."""
     text = read_text(path)
-    rows = list(_rows(text, _separator(text, path.parent), path))
+    rows = list(_rows(text, _separator(text, path), path))
     first, column, folder = _first_picture(rows, path)
     label_column = _label_column(rows[first - 1][1] if first else [], rows[first:], column, path)
     header = rows[first - 1][1] if first else None
@@ -53,7 +56,7 @@ def read_list(path: Path, listing: Listing) -> None:
             padded = cells + [""] * (width - len(cells))
             if not padded[column]:
                 raise InputError("has no path")
-            label = None if label_column is None else padded[label_column]
+            label = "" if label_column is None else _WHOLE_NUMBER.sub(r"\1", padded[label_column])
             listing.entries.append(
                 Entry(_locate(padded[column], folder), clean_name(label) if label else None)
             )
@@ -61,21 +64,17 @@ def read_list(path: Path, listing: Listing) -> None:
             listing.fail(path, f"line {line}: {error}")
 
 
-def _separator(text: str, folder: Path) -> str:
+def _separator(text: str, path: Path) -> str:
     """The separator that cuts a picture's path out of the first lines, so names may hold the others."""
     lines = [line for line in text[:100_000].split("\n") if line.strip() and not line.startswith("#")][:20]
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [_trim(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines]
-        cut = [row for row in rows if any(map(_has_picture_suffix, row)) or _path_column(row, folder) == 0]
-        return sum(_path_column(row, folder) is not None for row in cut) + len(cut), sum(
-            len(r) > 1 for r in cut
-        )
+        rows = [cells for line in lines for _, cells in _rows(line, separator, path)]
+        paths = sum(any(map(_has_picture_suffix, row)) for row in rows)
+        paths += sum(_path_column(row, path.parent) is not None for row in rows)
+        return paths, 0 if separator == " " else sum(len(row) > 1 for row in rows)
 
-    return max(
-        _SEPARATORS + " ",
-        key=lambda separator: (merit(separator)[0], separator != " " and merit(separator)[1]),
-    )
+    return max(_SEPARATORS, key=merit)
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
