@@ -1,7 +1,7 @@
 // The view that shows dropped photos with their boxes and names.
 
 import { call } from "./api.js";
-import { clearBoxes, drawBoxes, label } from "./boxes.js";
+import { clearBoxes, drawBoxes, rollCall } from "./boxes.js";
 import { attempt, byId, element, setStatus, turns } from "./dom.js";
 import { clearFace, showFace } from "./face.js";
 import { gallery } from "./gallery.js";
@@ -83,7 +83,7 @@ async function listPhotos(signal) {
   for (const { image, answer } of lines) {
     try {
       const matches = await call("POST", "identify", { form: { image }, signal });
-      answer.textContent = matches.map(label).join(", ");
+      answer.textContent = rollCall(matches);
     } catch (error) {
       if (signal.aborted) return;
       answer.textContent = error.status >= 400 && error.status < 500 ? "Cannot be read" : "No answer";

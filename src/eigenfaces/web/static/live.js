@@ -1,7 +1,7 @@
 // The view that names the faces before the camera.
 
 import { call } from "./api.js";
-import { clearBoxes, drawBoxes, label } from "./boxes.js";
+import { clearBoxes, drawBoxes, rollCall } from "./boxes.js";
 import { Camera } from "./camera.js";
 import { attempt, byId, pause, setStatus, turns } from "./dom.js";
 import { steady } from "./steady.js";
@@ -42,7 +42,7 @@ async function watch(signal) {
       const image = await camera.frame("camera.jpg");
       faces = steady(await call("POST", "identify", { form: { image }, signal }), faces);
       drawBoxes(stage, faces, camera.size);
-      setStatus(status, faces.length ? `In view: ${faces.map(label).sort().join(", ")}` : "No face in view.");
+      setStatus(status, rollCall(faces));
     } catch (error) {
       if (signal.aborted) return;
       faces = [];

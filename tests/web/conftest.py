@@ -1,0 +1,46 @@
+import shutil
+
+import pytest
+
+from eigenfaces import Gallery
+from tests.web.serving import serving
+
+
+@pytest.fixture(scope="session")
+def cast(people):
+    """Four enrolled people and a stranger: name -> paths. The first four pictures are the enrolled ones."""
+    return dict(zip(("Ada", "Ben", "Cy", "Dee", "stranger"), people.values(), strict=False))
+
+
+@pytest.fixture(scope="session")
+def original(cast, tmp_path_factory):
+    path = tmp_path_factory.mktemp("web") / "original.gallery"
+    with Gallery(path) as gallery:
+        gallery.enroll_all({name: paths[:4] for name, paths in cast.items() if name != "stranger"})
+    return path
+
+
+@pytest.fixture
+def gallery(original, tmp_path):
+    with Gallery(shutil.copy(original, tmp_path / "club.gallery")) as gallery:
+        yield gallery
+
+
+@pytest.fixture
+def client(gallery):
+    with serving(gallery) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def reader(original):
+    """A client for tests that change nothing, which share one server."""
+    with Gallery(original) as gallery, serving(gallery) as client:
+        yield client
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """A client of a new gallery."""
+    with Gallery(tmp_path / "new.gallery") as gallery, serving(gallery) as client:
+        yield client
