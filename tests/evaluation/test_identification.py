@@ -187,3 +187,10 @@ def test_sources_that_cannot_be_evaluated_name_the_cause(sides):
         evaluate({name: paths[:1] for name, paths in enrolled.items()}, methods="eigenfaces", crops=True)
     with pytest.raises(InputError, match="nothing says who this is"):
         evaluate(np.zeros((4, 8, 8), np.uint8))
+
+
+def test_an_error_names_the_lines_that_were_left_out(faces_folder, tmp_path):
+    first, second = sorted(faces_folder.glob("*/1.pgm"))[:2]
+    (tmp_path / "list.csv").write_text(f"{first};Ada\n{second};\n")
+    with pytest.raises(InputError, match=r"nobody has more than 1 .*1 left out.*nothing says who this is"):
+        evaluate(tmp_path / "list.csv", first=1)

@@ -1,6 +1,7 @@
 """Evaluating on labelled pictures: enrol some, and ask who the others are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -54,24 +55,25 @@ def evaluate(
     listed = _list(sources, failures)
     asked = [] if probes is None else _list(probes, failures)
     outsiders = [] if strangers is None else _list(strangers, failures, needs_labels=False)
-    held_out = splits.draw_people(_labels(listed), hold_out, seed)
-    members = [picture for picture in listed if picture.label not in held_out]
-    labels = _labels(members)
-    names = set(labels)
-    if known := next((picture for picture in outsiders if picture.label in names), None):
-        raise InputError(f"{known.file}: is among the strangers, but its label {known.label} is enrolled")
+    with _beside(failures):
+        held_out = splits.draw_people(_labels(listed), hold_out, seed)
+        members = [picture for picture in listed if picture.label not in held_out]
+        labels = _labels(members)
+        names = set(labels)
+        if known := next((picture for picture in outsiders if picture.label in names), None):
+            raise InputError(f"{known.file}: is among the strangers, but its label {known.label} is enrolled")
 
-    if probes is not None:
-        plan = splits.given(len(members), len(asked))
-    elif first is not None:
-        plan = splits.first_n(labels, first)
-    elif leave_one_out:
-        plan = splits.leave_one_out(labels)
-    else:
-        plan = splits.k_fold(labels, folds or min(DEFAULT_FOLDS, max(2, len(labels))), seed)
-    outsiders += [picture for picture in listed if picture.label in held_out]
-    cutter = Cutter(members + asked + outsiders, progress)
-    found = run_splits(cutter, plan.with_strangers(len(outsiders)), settings, rank, progress)
+        if probes is not None:
+            plan = splits.given(len(members), len(asked))
+        elif first is not None:
+            plan = splits.first_n(labels, first)
+        elif leave_one_out:
+            plan = splits.leave_one_out(labels)
+        else:
+            plan = splits.k_fold(labels, folds or min(DEFAULT_FOLDS, max(2, len(labels))), seed)
+        outsiders += [picture for picture in listed if picture.label in held_out]
+        cutter = Cutter(members + asked + outsiders, progress)
+        found = run_splits(cutter, plan.with_strangers(len(outsiders)), settings, rank, progress)
 
     notes = list(found.notes)
     unmatched = {trial.probe.label for trial in found.results[0].trials if trial.is_stranger}
@@ -81,6 +83,17 @@ def evaluate(
             f"Labels with no picture to enrol count as strangers: {len(unmatched):,}, such as {example}."
         )
     return replace(found, failures=(*failures, *found.failures), notes=tuple(notes))
+
+
+@contextmanager
+def _beside(failures: list[Failure]) -> Iterator[None]:
+    """Too few pictures may be the symptom of those that were left out, so an error names one of them too."""
+    try:
+        yield
+    except InputError as error:
+        if failures:
+            error.args = (f"{error} ({len(failures):,} left out, such as {failures[0].message})",)
+        raise
 
 
 def _labels(pictures: list[Input]) -> list[str]:
