@@ -82,7 +82,7 @@ def size_rows(folder: Path, people: int, method: str) -> Iterator[measure.Row]:
 
 
 def lfw_rows(data: Path, folder: Path, methods: list[str]) -> Iterator[measure.Row]:
-    """Every fifth person is a stranger. The others enrol up to five pictures, and keep one back if they can."""
+    """Every fifth person is a stranger. The others enrol up to five pictures, and keep one back."""
     people = {
         person.name: sorted(person.iterdir())
         for person in sorted((data / "lfw").iterdir())

@@ -161,7 +161,8 @@ def test_a_files_name_cannot_drive_the_terminal(run, member):
 
 def test_identify_loads_no_slow_library(member):
     script = (
-        "import sys; from eigenfaces.cli import main; main(['identify', 'g', 'probe.pgm'], standalone_mode=False);"
+        "import sys; from eigenfaces.cli import main;"
+        "main(['identify', 'g', 'probe.pgm'], standalone_mode=False);"
         "print({'scipy', 'sklearn', 'cv2', 'matplotlib', 'rich', 'dask'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")

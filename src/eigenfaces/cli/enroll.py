@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, note, print_json, say
+from eigenfaces.cli.output import note, print_json, say
 from eigenfaces.cli.progress import progress_bar
 from eigenfaces.errors import InputError
+from eigenfaces.wording import counted
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.enrolment import Enrolment

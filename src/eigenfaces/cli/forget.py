@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, printable, say
+from eigenfaces.cli.output import printable, say
 from eigenfaces.cli.progress import progress_bar
+from eigenfaces.wording import counted
 
 
 @click.command("forget")

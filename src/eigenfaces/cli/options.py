@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from eigenfaces.linalg.budget import parse_memory
 from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
 
 PATH = click.Path(path_type=Path, readable=False)
-_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -30,12 +30,6 @@ def parse_rate(text: str) -> float:
     if not found or not 0 < (rate := float(found[1]) / (100 if found[2] else 1)) < 1:
         raise ValueError(f"{text!r} is not a rate between 0 and 1, such as 0.01 or 1%")
     return rate
-
-
-def parse_bytes(text: str) -> int:
-    if not (found := re.fullmatch(r"(\d*\.?\d+)\s*([kmgt]?)b?", text.strip().lower())):
-        raise ValueError(f"{text!r} is not an amount of memory such as 500MB or 2GB")
-    return int(float(found[1]) * _UNITS[found[2]])
 
 
 gallery = click.argument("gallery_path", metavar="GALLERY", type=PATH)
@@ -65,7 +59,7 @@ cluster = click.option(
     "--cluster", metavar="local|ADDRESS", help="Work on Dask: new workers on this machine, or a scheduler's."
 )
 memory = click.option(
-    "--memory", type=parse_bytes, metavar="BYTES", help="A budget for fitting, such as 2GB."
+    "--memory", type=parse_memory, metavar="BYTES", help="A budget for fitting, such as 2GB."
 )
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, say
+from eigenfaces.cli.output import say
 from eigenfaces.cli.progress import progress_bar
+from eigenfaces.wording import counted
 
 
 @click.command("refit")

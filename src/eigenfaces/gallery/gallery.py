@@ -21,12 +21,14 @@ from eigenfaces.gallery.snapshot import Snapshot, Snapshots, until_current
 from eigenfaces.gallery.spreading import mapper_for, spread
 from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.framing import Framing
+from eigenfaces.linalg.budget import parse_memory
 from eigenfaces.linalg.rows import Mapper
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.database import Database
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.explanation import Explanation
+    from eigenfaces.gallery.transfer import Transfer
     from eigenfaces.gallery.watching import Track
 
 
@@ -129,7 +131,7 @@ class Gallery:
         name: str | None = None,
         counter_examples: Images = (),
         cluster: Any = None,
-        memory: int | None = None,
+        memory: int | str | None = None,
         progress: Progress | None = None,
     ) -> Enrolment:
         """Add many people in one change, from labelled folders and lists or from `{name: images}`.
@@ -141,7 +143,7 @@ class Gallery:
             applicants += applicants_from(images, report, label)
         applicants += applicants_from(counter_examples, report, named=False)
         with mapper_for(cluster) as mapper:
-            self._enrol(applicants, report, mapper, memory, progress)
+            self._enrol(applicants, report, mapper, parse_memory(memory), progress)
         return report
 
     def identify(self, image: ImageLike, *, top: int = 0) -> list[Match]:
@@ -215,6 +217,12 @@ class Gallery:
         with self._database.read() as records:
             return list_pictures(records, self._snapshots, person_named(records, name))
 
+    def summary(self) -> dict[str, Any]:
+        """The settings, the threshold and its basis, and the people and pictures that need a look."""
+        from eigenfaces.gallery.summary import summarise
+
+        return until_current(lambda: summarise(self._database, self.snapshot()))
+
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
         """Change a name. With `merge`, the new name may be somebody else's, who gets the pictures."""
         new_name = clean_name(new_name)
@@ -252,7 +260,7 @@ class Gallery:
         false_accept_rate: float | None = None,
         threshold: float | None = None,
         cluster: Any = None,
-        memory: int | None = None,
+        memory: int | str | None = None,
         progress: Progress | None = None,
     ) -> None:
         """Fit and calibrate anew from the stored crops, with any new settings."""
@@ -264,10 +272,25 @@ class Gallery:
                 "threshold": threshold,
             }
         )
-        with mapper_for(cluster) as mapper, self._change(mapper, memory, progress) as change:
+        with mapper_for(cluster) as mapper, self._change(mapper, parse_memory(memory), progress) as change:
             change.reconfigure(options)
         for name in (*options, *(["threshold"] if false_accept_rate else [])):
             self._options.pop(name, None)
+
+    def pack(self) -> "Transfer":
+        """The settings, names and crops: all that another gallery needs to answer alike."""
+        from eigenfaces.gallery.transfer import pack
+
+        with self._database.read() as records:
+            return pack(records, self._snapshots)
+
+    def unpack(self, transfer: "Transfer", *, progress: Progress | None = None) -> Enrolment:
+        """Add what `pack` gave. A gallery that holds nobody yet takes its settings too."""
+        from eigenfaces.gallery.transfer import unpack
+
+        return until_current(
+            lambda: unpack(transfer, self._database, partial(self._change, progress=progress), self.framing)
+        )
 
     @contextmanager
     def _change(

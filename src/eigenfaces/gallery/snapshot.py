@@ -45,6 +45,7 @@ class Snapshot:
     names: Sequence[str]
     framing: Framing | None
     model: tuple[Recogniser, Templates] | None
+    revision: int = 0
 
     @property
     def recogniser(self) -> Recogniser:
@@ -70,7 +71,9 @@ class Snapshot:
         judgement = self.recogniser.judge(crops, self.templates, self.settings.false_accept_rate)
         if self.settings.threshold is None:
             return judgement
-        return judgement._replace(thresholds=self.thresholds())
+        return judgement._replace(
+            thresholds=self.thresholds(), is_face=judgement.is_face | self.settings.stand_ins
+        )
 
     def matches(
         self,
@@ -185,4 +188,4 @@ class Snapshots:
                     raise StaleError(f"{self._database.path}: changed while it was being read; try again")
                 return records.crops(own, shape)
 
-        return Snapshot(settings, names, framing, (recogniser, Templates(rows, starts, crops_of)))
+        return Snapshot(settings, names, framing, (recogniser, Templates(rows, starts, crops_of)), revision)
