@@ -1,6 +1,8 @@
 """Why a face got its answer: the evidence behind a match, as plain data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -83,13 +85,20 @@ def _explain(snapshot: Snapshot, picture: Picture, file: str | None, name: str |
         picture.size,
     )
     matches = snapshot.matches([(file, face) for face in faces], claim=claim)
+    album = cache(partial(_album, snapshot))  # the faces of a crowd share their neighbours
     return [
-        _with_evidence(replace(nothing_found, match=match), face.crop, snapshot, claim)
+        _with_evidence(replace(nothing_found, match=match), face.crop, snapshot, claim, album)
         for match, face in zip(matches, faces, strict=True)
     ] or [nothing_found]
 
 
-def _with_evidence(bare: Explanation, crop: np.ndarray, snapshot: Snapshot, claim: int | None) -> Explanation:
+def _with_evidence(
+    bare: Explanation,
+    crop: np.ndarray,
+    snapshot: Snapshot,
+    claim: int | None,
+    album: Callable[[int], Templates],
+) -> Explanation:
     method, thresholds = snapshot.recogniser.method, snapshot.thresholds()
     features = method.describe(crop[None])
     found = method.compare(features, snapshot.templates)
@@ -103,7 +112,7 @@ def _with_evidence(bare: Explanation, crop: np.ndarray, snapshot: Snapshot, clai
             snapshot.names[person],
             float(scores[person]),
             float(thresholds[person]),
-            _most_alike(snapshot, person, features),
+            album(person).crops_of(int(method.compare(features, album(person)).scores.argmax()))[0],
         )
         for person in ranked
     )
@@ -121,12 +130,11 @@ def _with_evidence(bare: Explanation, crop: np.ndarray, snapshot: Snapshot, clai
     )
 
 
-def _most_alike(snapshot: Snapshot, person: int, features: np.ndarray) -> np.ndarray:
-    """The person's crop that would score best if it were enrolled alone."""
+def _album(snapshot: Snapshot, person: int) -> Templates:
+    """A person's pictures, each as if it were enrolled alone."""
     method, crops = snapshot.recogniser.method, snapshot.templates.crops_of(person)
     crops = crops[:: -(-len(crops) // _MOST_PICTURES)]
-    alone = Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
-    return crops[method.compare(features, alone).scores.argmax()]
+    return Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
 
 
 def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour, limit: float | None) -> str:

@@ -78,19 +78,27 @@ def plot_people(source: Gallery | Overview) -> Figure:
     for line in (axes.axhline, axes.axvline):
         line(0, color=FAINT, linewidth=0.8, zorder=0)
     if others := [points for name, points in positions.items() if name not in names]:
-        axes.scatter(*np.concatenate(others).T, s=9, color=MUTED, alpha=0.3, linewidths=0)
+        across, up = np.concatenate(others).T
+        axes.scatter(across, up, s=9, color=MUTED, alpha=0.3, linewidths=0)
     for at, (name, colour, marker) in enumerate(zip(names, SERIES, _MARKERS, strict=False)):
         points = positions[name]
         centre = points.mean(axis=0)
         if len(points) <= 20:
             spokes = np.stack([points, np.broadcast_to(centre, points.shape)], axis=1).reshape(-1, 2)
             axes.plot(*spokes.T, color=colour, linewidth=0.7, alpha=0.5)
-        axes.scatter(*points.T, s=30 if len(points) <= 20 else 12, color=colour, marker=marker, linewidths=0)
+        axes.scatter(
+            points[:, 0],
+            points[:, 1],
+            s=30 if len(points) <= 20 else 12,
+            color=colour,
+            marker=marker,
+            linewidths=0,
+        )
         left, top = 0.1 + at % 4 * 1.17, 3.98 + at // 4 * 0.75
         show(figure, overview.sample[name][0], left + 0.32, top, 0.5, 0.48, colour)
-        key = (left + 0.2, figure.get_figheight() - top - 0.24)
-        axes.plot(*key, marker, color=colour, transform=figure.dpi_scale_trans, clip_on=False)
-        write(figure, left + 0.57, top + 0.53, shortened(name, 14), 9, ha="center")
+        key = (left + 0.2) / CHART_WIDTH, 1 - (top + 0.24) / figure.get_figheight()
+        axes.plot(*key, marker, color=colour, transform=figure.transFigure, clip_on=False)
+        write(figure, left + 0.57, top + 0.53, shortened(name, 13), 8.5, ha="center")
     return figure
 
 
@@ -107,7 +115,8 @@ def plot_scores(source: Gallery | Overview) -> Figure:
 def draw_scores(axes: Axes, scores: dict[str, np.ndarray], thresholds: np.ndarray) -> None:
     """Histograms of the genuine scores and of the others, in that order, and the range of the thresholds."""
     finite = {label: values[np.isfinite(values)] for label, values in scores.items()}
-    edges = np.histogram_bin_edges(np.concatenate([thresholds, *finite.values()]), 30)
+    bins = int(np.clip(2.5 * np.sqrt(sum(map(len, finite.values()))), 10, 40))
+    edges = np.histogram_bin_edges(np.concatenate([thresholds, *finite.values()]), bins)
     for (label, values), colour in zip(finite.items(), (BLUE, ORANGE), strict=True):
         if len(values):
             shares = np.histogram(values, edges)[0] / len(values)

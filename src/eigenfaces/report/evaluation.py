@@ -4,6 +4,7 @@ import os
 from pathlib import Path, PurePath
 from xml.etree.ElementTree import Element
 
+from eigenfaces.evaluation.metrics import Estimate
 from eigenfaces.evaluation.results import Evaluation, Result, Sample, Trial
 from eigenfaces.outputs import write_output
 from eigenfaces.report.evaluation_figures import (
@@ -25,24 +26,33 @@ def write_evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]
     """Write one self-contained HTML file. It replaces an earlier report, and nothing else."""
     results = best_of_each_method(evaluation)
     parts = [_figures(evaluation), *_curves(evaluation), _scores(results), _mistakes(results)]
-    content = page("Evaluation", evaluation.protocol, [*parts, *_problems(evaluation)])
+    content = page("Evaluation", f"{evaluation.protocol}.", [*parts, *_problems(evaluation)])
     return write_output(path, content, is_report)
 
 
 def _figures(evaluation: Evaluation) -> Element:
-    words = [
+    words: list[Node] = [
         f"Pictures are used as {evaluation.framing}. Thresholds aim at a false-accept rate of "
-        f"{100 * evaluation.false_accept_rate:.3g}%. In brackets are 95% confidence intervals.",
+        f"{100 * evaluation.false_accept_rate:.3g}%. Under each figure is its 95% confidence interval.",
         *(tag("p", note, class_="aside") for note in evaluation.notes),
     ]
-    results = evaluation.results
     rows = [
-        [title, *(str(result.figures.get(key, "-")) for result in results)]
-        for key, title in evaluation.titles.items()
+        [
+            result.title,
+            str(result.components_used),
+            *(_cell(result.figures.get(key)) for key in evaluation.titles),
+        ]
+        for result in evaluation.results
     ]
-    rows.append(["Components", *(str(result.components_used) for result in results)])
-    header = ["Figure", *(result.title for result in results)]
+    header = ["Method", "Components", *evaluation.titles.values()]
     return section("figures", "Figures", words, table("Figures", header, rows), wide=True)
+
+
+def _cell(estimate: Estimate | None) -> Node:
+    if estimate is None:
+        return "–"
+    interval = tag("small", f"{100 * estimate.low:.1f}–{100 * estimate.high:.1f}")
+    return tag("span", f"{estimate.value:.1%} ", interval)
 
 
 def _curves(evaluation: Evaluation) -> list[Element]:
@@ -57,9 +67,9 @@ def _curves(evaluation: Evaluation) -> list[Element]:
         sections.append(section("sweep", "Components", words, figure))
     if any(result.roc for result in results):
         words = [
-            "Each point of a curve is one threshold. Lowering it accepts more comparisons of a picture with its "
-            "own person (up), and more with somebody else (right). The nearer a curve runs to the top left "
-            "corner, the better."
+            "Each point of a curve is one threshold. Lowering it accepts more comparisons of a picture "
+            "with its own person (up), and more with somebody else (right). The nearer a curve runs to the "
+            "top left corner, the better."
         ]
         sections.append(section("roc", "ROC", words, drawing(plot_roc(evaluation), "ROC curves")))
     if any(len(result.ranks) > 1 for result in results):
@@ -101,14 +111,17 @@ def _mistakes(results: list[Result]) -> Element:
 def _mistake(trial: Trial) -> Element:
     who = trial.probe.label or "A stranger"
     if trial.outcome == "known":
-        what = f"{who}{', not enrolled,' * (trial.is_stranger and bool(trial.probe.label))} named {trial.nearest}"
+        aside = ", not enrolled," if trial.is_stranger and trial.probe.label else ""
+        what = f"{who}{aside} named {trial.nearest}"
     elif trial.outcome == "unknown":
         what = f"{who} refused{'' if trial.is_nearest_right else f'; nearest is {trial.nearest}'}"
     else:
         what = f"{who}: {'no face found' if trial.probe.crop is None else 'taken for no face'}"
     scores = None
     if trial.score is not None and trial.threshold is not None:
-        scores = tag("span", "score {}, threshold {}".format(*told_apart(trial.score, trial.threshold)))
+        scores = tag(
+            "span", "score\u00a0{}, threshold\u00a0{}".format(*told_apart(trial.score, trial.threshold))
+        )
     caption = tag(
         "figcaption",
         tag("strong", what, class_="wrong" if trial.outcome == "known" else "refused"),
@@ -138,9 +151,7 @@ def _problems(evaluation: Evaluation) -> list[Element]:
         section(
             anchor,
             heading,
-            [
-                f"{words}: {len(lines):,}{f', of which the first {_MOST_LISTED}' * (len(lines) > _MOST_LISTED)}."
-            ],
+            [f"{words}: {len(lines):,}.", "These are the first." * (len(lines) > _MOST_LISTED)],
             tag("ul", *(tag("li", line) for line in lines[:_MOST_LISTED])),
             wide=True,
         )

@@ -58,7 +58,8 @@ def plot_sweep(evaluation: Evaluation) -> Figure:
     for results, style in zip(_by_method(evaluation), _styles(), strict=False):
         results = sorted(results, key=lambda result: result.components_used)
         counts = [result.components_used for result in results]
-        values, lows, highs = np.array([result.figures[key][:3] for result in results]).T
+        estimates = [result.figures[key] for result in results]
+        values, lows, highs = np.array([(each.value, each.low, each.high) for each in estimates]).T
         axes.plot(counts, values, marker="o", markersize=4, label=results[0].method, **style)
         axes.fill_between(counts, lows, highs, color=style["color"], alpha=0.12, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

@@ -39,7 +39,7 @@ _REBUILT = {
 
 
 def plot_explanation(explanations: Explanation | Sequence[Explanation]) -> Figure:
-    """The crop, its reconstruction, the residual, the regions and the nearest people; a band for each face."""
+    """For each face: the crop, its reconstruction, the residual, the regions and the nearest people."""
     explanations = [explanations] if isinstance(explanations, Explanation) else explanations
     tops = np.cumsum([0, *map(_height, explanations)])
     figure = new_figure(_WIDTH, tops[-1])
@@ -114,10 +114,10 @@ def _panels(figure: Figure, explanation: Explanation, top: float) -> None:
         note = f"for {name} in blue,\nagainst in orange"
     else:
         note = f"orange adds to the\ndistance from {name}"
-    panel(_tinted(crop, explanation.regions), "Regions", note)
+    panel(tinted(crop, explanation.regions), "Regions", note)
 
 
-def _tinted(crop: np.ndarray, regions: np.ndarray) -> np.ndarray:
+def tinted(crop: np.ndarray, regions: np.ndarray) -> np.ndarray:
     """A pale crop, coloured by the evidence (h, w, 3)."""
     smooth = _blurred(regions)
     colours = _FOR_AND_AGAINST(CenteredNorm(halfrange=np.quantile(np.abs(smooth), 0.99) or 1)(smooth))
@@ -147,7 +147,7 @@ def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
     axes = place(figure, left, top, width, rows * _ROW)
     scores, thresholds = np.array([(each.score, each.threshold) for each in neighbours]).T
     low, high = min(scores.min(), thresholds.min()), max(scores.max(), thresholds.max())
-    pad = 0.14 * (high - low or abs(high) or 1)
+    pad = 0.17 * (high - low or abs(high) or 1)
     axes.set(xlim=(low - pad, high + pad), ylim=(rows - 0.5, -0.5), yticks=[])
     axes.set_xlabel("score: higher is closer")
     axes.locator_params(axis="x", nbins=6)
@@ -181,14 +181,14 @@ def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
 
 def _face_test(figure: Figure, residual: float, limit: float, top: float, height: float) -> None:
     left, passed = 8.0, residual <= limit
-    write(figure, left, top - 0.55, f"A face?  {'Yes' if passed else 'No'}", 10.5, weight="bold")
+    write(figure, left, top - 0.55, f"Face test: {'passed' if passed else 'failed'}", 10.5, weight="bold")
     axes = place(figure, left, top, _WIDTH - _MARGIN - left, height)
-    axes.set(xlim=(0, 1), ylim=(0, 1.2 * max(residual, limit)), xticks=[], yticks=[])
+    axes.set(xlim=(0, 1), ylim=(0, 1.3 * max(residual, limit)), xticks=[], yticks=[])
     axes.set_xlabel("distance from\nthe subspace")
     axes.spines["left"].set_visible(False)
     colour = MUTED if passed else ORANGE
     bar = axes.bar(0.22, residual, 0.3, color=colour)
-    axes.bar_label(bar, [readable(residual)], padding=2, size=9, color=colour, backgroundcolor="white")
+    axes.bar_label(bar, [readable(residual)], padding=4, size=9, color=colour, backgroundcolor="white")
     axes.axhline(limit, color=INK, linewidth=1.2, linestyle="--")
     axes.annotate(
         f"limit {readable(limit)}",

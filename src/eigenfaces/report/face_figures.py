@@ -48,14 +48,15 @@ def plot_fisherfaces(source: Gallery | Overview, count: int = 8) -> Figure:
     return _grid(tiles or eigenface_tiles(overview.space, 0))
 
 
-def plot_subspaces(source: Gallery | Overview, count: int = 3) -> Figure:
-    """A row for each of `count` people: their own mean and the first directions of their own subspace."""
+def plot_subspaces(source: Gallery | Overview) -> Figure:
+    """The mean and first directions of three people, a row each, in a gallery of the method `subspaces`."""
     overview = Overview.of(source)
+    if not overview.own_spaces:
+        raise InputError(f"the gallery's method is {overview.method.name}, so people have no subspaces")
     shape, tiles = overview.crops.shape[1:], list[Tile | None]()
-    for name in overview.most_pictured[:count]:
-        space = overview.own_space(name)
+    for name, space in overview.own_spaces.items():
         basis = space.basis[: min(_COLUMNS - 1, overview.method.components)].reshape(-1, *shape)
-        tiles.append(Tile(space.mean.reshape(shape), shortened(name, 14)))
+        tiles.append(Tile(space.mean.reshape(shape), shortened(name, 13)))
         tiles += [Tile(as_grey(face), f"direction {number}") for number, face in enumerate(basis, 1)]
         tiles += [None] * (-len(tiles) % _COLUMNS)
     return _grid(tiles)

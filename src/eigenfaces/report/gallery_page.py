@@ -14,7 +14,7 @@ from eigenfaces.report.face_figures import plot_eigenfaces, plot_fisherfaces, pl
 from eigenfaces.report.files import is_report
 from eigenfaces.report.lessons import LESSONS
 from eigenfaces.report.overview import Overview, spread
-from eigenfaces.report.page import drawing, page, portrait, section, tag
+from eigenfaces.report.page import Node, drawing, page, portrait, section, tag
 from eigenfaces.report.slider import slider
 from eigenfaces.wording import counted, readable
 
@@ -28,7 +28,7 @@ def write_report(gallery: Gallery, path: str | os.PathLike[str]) -> Path:
     people, pictures = len(overview.counts), sum(overview.counts.values())
     lead = f"What this gallery has learned from {counted(pictures, 'picture')} of {_persons(people)}."
     if len(overview.crops) < pictures:
-        lead += f" The pictures shown come from a sample: {len(overview.crops)} of them, of {_persons(len(overview.sample))}."
+        lead += f" Shown is a sample: {len(overview.crops)} pictures of {_persons(len(overview.sample))}."
     parts = (_summary, _eigenfaces, _rebuild, _own_basis, _spectrum, _map, _scores, _people)
     sections = [made for part in parts if (made := part(overview)) is not None]
     return write_output(path, page(gallery.path.name, lead, sections, "slider.js"), is_report)
@@ -37,7 +37,7 @@ def write_report(gallery: Gallery, path: str | os.PathLike[str]) -> Path:
 def _summary(overview: Overview) -> Element:
     snapshot, thresholds = overview.snapshot, overview.snapshot.thresholds()
     low, high = readable(thresholds.min()), readable(thresholds.max())
-    rate = f"for a false-accept rate of {100 * snapshot.settings.false_accept_rate:.3g}%"
+    rate = f"aiming at a false-accept rate of {100 * snapshot.settings.false_accept_rate:.3g}%"
     origin = rate if snapshot.settings.threshold is None else "set by hand"
     facts = {
         "Method": overview.method.name,
@@ -51,7 +51,7 @@ def _summary(overview: Overview) -> Element:
 
 def _eigenfaces(overview: Overview) -> Element:
     height, width = overview.space.mean.shape
-    words = [
+    words: list[Node] = [
         f"A picture of {width} × {height} pixels is one point among {width * height:,} dimensions. "
         "Faces fill very little of that space: they lie close to a flat sheet through their mean.",
         "The eigenfaces are the directions of that sheet: the eigenvectors of the pictures' covariance, at "
@@ -69,20 +69,21 @@ def _whose_space(overview: Overview) -> Element | None:
         return None
     return tag(
         "p",
-        f"{LESSONS[overview.method.name].not_pixels} The eigenfaces here and in the slider were fitted to the "
-        f"pixels of {counted(len(overview.crops), 'picture')} for this page; they take no part in its answers.",
+        f"{LESSONS[overview.method.name].not_pixels} The eigenfaces here and in the slider take no part in "
+        f"its answers: they were fitted for this page, to {counted(len(overview.crops), 'picture')}.",
         class_="aside",
     )
 
 
 def _rebuild(overview: Overview) -> Element:
-    words = [
+    words: list[Node] = [
         "A picture x has a weight for each eigenface: how far it lies from the mean m in that direction. "
         "With the eigenfaces as the columns of U, the weights and the rebuilt picture are",
         tag("p", "w = Uᵀ(x − m),\u2003x̂ = m + Uw", class_="formula"),
-        "Move the slider to add eigenfaces. The first bring light and outline, later ones the person. What is "
-        "left over is the residual, and its length is the picture's distance from face space.",
-        "A picture that helped to make the space is rebuilt almost exactly. Try the mirrored one, which did not.",
+        "Move the slider to add eigenfaces. The first bring light and outline, later ones the person. "
+        "What is left over is the residual, and its length is the picture's distance from face space.",
+        "Given enough eigenfaces, a picture that helped to make the space is rebuilt exactly. "
+        "Try the mirrored one, which did not help.",
     ]
     return section("rebuild", "Rebuilding a face", words, slider(overview))
 
@@ -90,16 +91,17 @@ def _rebuild(overview: Overview) -> Element:
 def _own_basis(overview: Overview) -> Element | None:
     if overview.method.name == "fisherfaces":
         words = (
-            "Eigenfaces follow whatever varies most, which is often the light. Fisherfaces are the mixtures of "
-            "eigenfaces along which people differ most while each person's own pictures differ least."
+            "Eigenfaces follow whatever varies most, which is often the light. Fisherfaces are the "
+            "mixtures of eigenfaces along which people differ most while each person's own pictures "
+            "differ least."
         )
         return section(
             "basis", "The fisherfaces", [words], drawing(plot_fisherfaces(overview), "Fisherfaces")
         )
     if overview.method.name == "subspaces":
         words = (
-            "Each row is one person's mean, followed by the first directions in which their own pictures vary. "
-            "A person with n pictures has at most n − 1 directions."
+            "Each row is one person's mean, followed by the first directions in which their own pictures "
+            "vary. A person with n pictures has at most n − 1 directions."
         )
         figure = drawing(plot_subspaces(overview), "The mean and first directions of a few people")
         return section("basis", "Each person's own subspace", [words], figure)
@@ -144,14 +146,15 @@ def _scores(overview: Overview) -> Element:
         if len(scores)
     ]
     words = [
-        "A model flatters the pictures that it was fitted to. So when the gallery was last fitted, it held some "
-        "out: pictures of enrolled people, scored against themselves, and whole people, scored as strangers "
-        "against whoever was nearest.",
+        "A model flatters the pictures that it was fitted to. So when the gallery was last fitted, it "
+        "held some out: pictures of enrolled people, scored against themselves, and whole people, scored "
+        "as strangers against whoever was nearest.",
         f"A face gets a name if it reaches the dashed line, as do {' and '.join(tallies)}. "
         "Moving the line to the right refuses more strangers, and more enrolled people too."
         if tallies
         else "This gallery had too few pictures to hold any out.",
         calibration.basis if snapshot.settings.threshold is None else "The threshold was set by hand.",
+        "For a test on pictures that played no part in setting it, run eigenfaces evaluate.",
     ]
     figure = drawing(
         plot_scores(overview), "The scores of enrolled people and of strangers, and the threshold"

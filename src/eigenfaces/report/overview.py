@@ -15,10 +15,12 @@ from eigenfaces.models.eigenfaces import Eigenfaces
 from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.models.local import Local
 from eigenfaces.models.method import Method
+from eigenfaces.models.subspaces import Subspaces
 
 _MOST_PICTURES = 400
 _MOST_PIXELS = 50_000_000
 _FEWEST_EACH = 4
+_OWN_SPACES = 3
 # As many as the slider can carry in a page of a few megabytes.
 MOST_COMPONENTS = 200
 
@@ -47,6 +49,7 @@ class Overview:
     snapshot: Snapshot
     counts: dict[str, int]  # everybody's number of pictures
     sample: dict[str, np.ndarray]  # crops (n, h, w) of people spread evenly over the gallery
+    own_spaces: dict[str, Eigenspace]  # for `subspaces`: the whole subspaces of those with most pictures
 
     @classmethod
     def of(cls, source: "Gallery | Overview") -> "Overview":
@@ -64,7 +67,12 @@ class Overview:
         for person in people:
             crops = crops_of(person)
             sample[names[person]] = crops if whole else crops[spread(len(crops), room // len(people))]
-        return cls(snapshot, counts, sample)
+        own_spaces = {}
+        if isinstance(snapshot.recogniser.method, Subspaces):
+            for person in sorted(people, key=lambda person: -counts.get(names[person], 0))[:_OWN_SPACES]:
+                crops = crops_of(person)
+                own_spaces[names[person]] = fit_eigenspace(_rows(crops[spread(len(crops), room)]), room)
+        return cls(snapshot, counts, sample, own_spaces)
 
     @property
     def method(self) -> Method:
@@ -86,15 +94,11 @@ class Overview:
         """The sample's people, those with most pictures first."""
         return sorted(self.sample, key=lambda name: -self.counts.get(name, 0))
 
-    def own_space(self, name: str) -> Eigenspace:
-        """The whole subspace of one person's sampled pictures."""
-        return fit_eigenspace(_rows(self.sample[name]), len(self.sample[name]))
-
     @cached_property
     def spectrum(self) -> Spectrum:
         """Of the space that the method uses. For `subspaces`, of the person with most pictures."""
         if not isinstance(self.method, Eigenfaces | Local):
-            return Spectrum.of(self.own_space(self.most_pictured[0]), self.method.components)
+            return Spectrum.of(self.own_spaces[self.most_pictured[0]], self.method.components)
         space = self.method.space
         # The model stores only what it keeps. The rest can be had if these are the pictures it was fitted to.
         if space.count == len(self.crops) > len(space.basis) + 1:
@@ -104,7 +108,7 @@ class Overview:
         return Spectrum.of(space)
 
     def positions(self, name: str) -> np.ndarray:
-        """Where a person's sampled pictures lie (n, 2) along the two leading directions; 0 if there is none."""
+        """Where a person's sampled pictures lie (n, 2) along the two leading directions, or 0."""
         method = self.method
         space = method.space if isinstance(method, Local) else self.space.eigenspace
         weights = space.project(method.describe(self.sample[name]))

@@ -84,7 +84,7 @@ def portrait(crop: np.ndarray, description: str) -> Element:
     return tag("img", src=source, alt=description, width=width, height=height, class_="portrait")
 
 
-def table(label: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Element:
+def table(label: str, header: Sequence[str], rows: Iterable[Sequence[Node]]) -> Element:
     """The first cell heads each row. A table too wide for the screen scrolls, by keyboard too."""
     head = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in header)))
     body = (tag("tr", tag("th", row[0], scope="row"), *(tag("td", cell) for cell in row[1:])) for row in rows)

@@ -33,11 +33,10 @@ function draw() {
   paint(second, (pixel) => rebuilt[pixel]);
   paint(third, (pixel) => 128 + original[pixel] - rebuilt[pixel]);
   paint(fourth, (pixel) => 128 + (last ? last[pixel] : 0));
-  const weight = count ? Math.round(face.weights[count - 1]).toString().replace("-", "−") : "";
-  fourth.nextSibling.textContent = count ? `eigenface ${count}, weight ${weight}` : "no eigenface yet";
   const used = count ? `The mean and ${count} eigenface${count > 1 ? "s" : ""}` : "The mean alone";
   const text = `${used}: off by ${face.errors[count].toFixed(1)} grey levels a pixel (RMS).`;
-  document.getElementById("rebuild-label").textContent = text;
+  const weight = count ? ` The last one's weight is ${Math.round(face.weights[count - 1])}.` : "";
+  document.getElementById("rebuild-label").textContent = text + weight.replace("-", "−");
   slider.setAttribute("aria-valuetext", text);
 }
 

@@ -29,7 +29,7 @@ def slider(overview: Overview) -> Element:
             tag("canvas", width=width, height=height, role="img", aria_label=caption),
             tag("figcaption", caption),
         )
-        for caption in ("original", "rebuilt", "residual", "last eigenface")
+        for caption in ("original", "rebuilt", "residual", "last added")
     ]
     choices = [
         tag(
@@ -46,7 +46,6 @@ def slider(overview: Overview) -> Element:
         "div",
         tag("noscript", "The slider needs JavaScript."),
         tag("div", *panels, id="rebuild-panels", data_space=json.dumps(data, separators=(",", ":"))),
-        tag("div", id="rebuild-label"),
         tag(
             "input",
             id="rebuild-slider",
@@ -56,6 +55,7 @@ def slider(overview: Overview) -> Element:
             value=min(_FIRST_STOP, last),
             aria_label="Number of eigenfaces",
         ),
+        tag("div", id="rebuild-label"),
         tag("fieldset", tag("legend", "Picture to rebuild"), *choices),
     )
 

@@ -14,6 +14,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from eigenfaces.imaging.fonts import font_for
+from eigenfaces.report.files import to_png
 
 Box = tuple[float, float, float, float]
 
@@ -27,9 +28,17 @@ SERIES = (BLUE, ORANGE, "#11875d", "#8a4fbf", "#b8860b", "#d1377f", "#1596a8", "
 OUTCOME_COLOURS = {"known": BLUE, "unknown": ORANGE, "not_a_face": MUTED}
 
 
+class _ShownFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        # A notebook draws a plain Figure only once pyplot has been set up.
+        return to_png(self)
+
+
 def new_figure(width: float, height: float) -> Figure:
     """A blank figure, in inches. Everything is placed by hand: a layout engine would double the time."""
-    return Figure((width, height), dpi=100, facecolor="white", layout="none")
+    figure = _ShownFigure((width, height), dpi=100, facecolor="white")
+    figure.set_layout_engine("none")
+    return figure
 
 
 def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
@@ -47,13 +56,18 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
 def chart(across: str, up: str, height: float = 3.5, right: float = 0.15) -> tuple[Figure, Axes]:
     """A figure with one pair of labelled axes, and room for a legend above them."""
     figure = new_figure(CHART_WIDTH, height)
-    axes = place(figure, 0.7, 0.4, CHART_WIDTH - 0.7 - right, height - 0.95)
+    axes = place(figure, 0.7, 0.45, CHART_WIDTH - 0.7 - right, height - 1.0)
     axes.set(xlabel=across, ylabel=up)
     return figure, axes
 
 
 def legend(axes: Axes, **style: Any) -> None:
-    above = {"loc": "lower left", "bbox_to_anchor": (-0.14, 1), "ncols": 3, "columnspacing": 1.2}
+    above: dict[str, Any] = {
+        "loc": "lower left",
+        "bbox_to_anchor": (-0.14, 1.02),
+        "ncols": 3,
+        "columnspacing": 1.2,
+    }
     axes.legend(frameon=False, fontsize=9, labelcolor=INK, handlelength=1.4, **(above | style))
 
 
