@@ -2,6 +2,7 @@
 
 On raw pixels any smooth patch lies near face space. So windows are compared by local contrast and by the
 strength of edges in four directions, less their mean and at unit length, which also cancels the lighting.
+A ridge on the weights also counts distance inside the space, much as Moghaddam and Pentland's density does.
 """
 
 from dataclasses import dataclass
@@ -20,10 +21,14 @@ from eigenfaces.linalg.solve import fit_eigenspace
 # A crop's outermost pixels depend on what surrounded it, so windows leave them out.
 MARGIN = 1
 _WINDOW_PIXELS, _SHORTEST_SIDE = 640, 5
-_COMPONENTS, _FOLDS = 16, 4
+_COMPONENTS, _FOLDS = 24, 4
+# The ridge on a window's weights, as a share of the total variance.
+_RIDGE = 0.02
 # Added to each value's variance, so that a blank window is far from everything instead of undefined.
 _BLANK = 1e-3
 _TILE = 128
+# The search picks each face's best place and size, so nearly all come within this of the held-out median.
+_REACH = 1.1
 
 
 def channels(grey: np.ndarray) -> np.ndarray:
@@ -46,6 +51,18 @@ def normalised(windows: np.ndarray) -> np.ndarray:
     rows = windows.reshape(len(windows), -1)
     rows = rows - rows.mean(axis=1, keepdims=True)
     return rows / np.sqrt(np.vecdot(rows, rows) + _BLANK * rows.shape[1])[:, None]
+
+
+def window_distances(space: Eigenspace, rows: np.ndarray) -> np.ndarray:
+    """The root of the least ‖z − m − Uw‖² + ρ Σ w²/λ for each of rows (n, d)."""
+    gaps = rows - space.mean
+    weights = gaps @ _shrunk_basis(space).T
+    return np.sqrt(np.maximum(np.vecdot(gaps, gaps) - np.vecdot(weights, weights), 0))
+
+
+def _shrunk_basis(space: Eigenspace) -> np.ndarray:
+    gains = space.eigenvalues / (space.eigenvalues + _RIDGE * space.total_variance)
+    return space.basis * np.sqrt(gains, dtype=np.float32)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +89,14 @@ class FaceMap:
         groups = np.unique(labels, return_inverse=True)[1]
         folds = (groups if groups.max() + 1 >= _FOLDS else np.arange(len(rows))) % _FOLDS
         held_out = [
-            fit_eigenspace(rows[folds != fold], _COMPONENTS).residual(probes[folds == fold])
+            window_distances(fit_eigenspace(rows[folds != fold], _COMPONENTS), probes[folds == fold])
             for fold in range(folds.max() + 1 if len(rows) > 1 else 0)
         ]
-        limit = np.quantile(np.concatenate(held_out), 0.95) if held_out else 1.5 * space.residual(probes)[0]
+        limit = (
+            _REACH * np.median(np.concatenate(held_out))
+            if held_out
+            else 1.5 * window_distances(space, probes)[0]
+        )
         return cls(space, size, float(limit))
 
     @property
@@ -108,7 +129,7 @@ class FaceMap:
         products = (
             fft.irfft2(mixed, self._tile, overwrite_x=True)[:, : sums.shape[0], : sums.shape[1]] / lengths
         )
-        weights = products[1:] - (self.space.basis @ mean)[:, None, None]
+        weights = products[1:] - self._offsets
         to_mean = energy / lengths**2 - 2 * products[0] + mean @ mean
         return np.sqrt(np.maximum(to_mean - np.einsum("kyx,kyx->yx", weights, weights), 0))
 
@@ -119,9 +140,13 @@ class FaceMap:
         return height, width
 
     @cached_property
+    def _offsets(self) -> np.ndarray:
+        return (_shrunk_basis(self.space) @ self.space.mean)[:, None, None]
+
+    @cached_property
     def _kernels(self) -> np.ndarray:
         """The conjugate spectra (5, 1 + k, ...) of the mean and the eigenfaces."""
-        pictures = np.vstack([self.space.mean, self.space.basis]).reshape(
+        pictures = np.vstack([self.space.mean, _shrunk_basis(self.space)]).reshape(
             len(self.space.basis) + 1, -1, *self.window
         )
         return np.ascontiguousarray(fft.rfft2(pictures.swapaxes(0, 1), self._tile).conj())
