@@ -14,8 +14,10 @@ LENGTH = GRID[0] * GRID[1] * CHANNELS
 
 # A mirror swaps left and right cells, and negates the second half of the channels.
 _MIRROR_SIGNS = np.repeat(np.array([1, -1], np.float32), CHANNELS // 2)
-# A picture with any detail has features hundreds of times longer than this.
-_FLAT = 0.5
+# Side light and a turned head show mostly in the antisymmetric part, so it counts less.
+_ANTISYMMETRIC = np.float32(np.sqrt(0.4))
+# Rounding leaves a flat crop's features about 0.1 long. A picture's are about 100.
+_FLAT = 3
 
 
 def describe(crops: np.ndarray) -> np.ndarray:
@@ -27,7 +29,7 @@ def describe(crops: np.ndarray) -> np.ndarray:
     for crop, row in zip(crops, features, strict=True):
         cells = phase_products(crop) @ _channels()
         left, right = cells[:, : SHAPE[2]], cells[:, : -SHAPE[2] - 1 : -1] * _MIRROR_SIGNS
-        row[:] = np.concatenate([left + right, left - right], axis=None)
+        row[:] = np.concatenate([left + right, (left - right) * _ANTISYMMETRIC], axis=None)
         length = np.sqrt(row @ row)
         row *= 1 / length if length > _FLAT else 0
     return features

@@ -1,0 +1,48 @@
+"""The directions in which a gallery's features vary most, and above all within one person."""
+
+import numpy as np
+
+from eigenfaces.linalg.eigenspace import Eigenspace
+from eigenfaces.linalg.solve import fit_eigenspace
+
+DEFAULT_COMPONENTS = 128
+# What differs between people counts this much in the scatter, beside what differs between one's pictures.
+_BETWEEN = 0.25
+# The hundred frames of a clip say no more about a person than a few photos.
+_FULL_PICTURES = 8
+# Scatter of this size along a direction halves its part in a product. A picture adds about 0.2 in all.
+_RIDGE = 0.03
+# Smaller scatter is rounding, as between copies of one picture.
+_NEGLIGIBLE = 1e-6
+
+
+def fit_space(
+    features: np.ndarray, starts: np.ndarray, means: np.ndarray, components: int | float | None
+) -> Eigenspace:
+    """The eigenspace of features (n, d), person i's starting at `starts[i]`, with these means (p, d).
+
+    It is that of the pictures and their mirror images together, whose symmetric and antisymmetric halves are
+    uncorrelated: two small problems instead of one with twice the pictures.
+    """
+    counts = np.diff(starts, append=len(features))
+    weights = np.sqrt(np.minimum(1, _FULL_PICTURES / counts)).astype(np.float32)
+    centre = (counts * weights / (counts @ weights)).astype(np.float32) @ means
+    wanted = DEFAULT_COMPONENTS if components is None else components
+    bases, halves = [], []
+    for half in (slice(len(centre) // 2), slice(len(centre) // 2, None)):
+        origins = means[:, half] - np.float32(np.sqrt(_BETWEEN)) * (means[:, half] - centre[half])
+        rows = features[:, half] - np.repeat(origins, counts, axis=0)
+        rows *= np.repeat(weights, counts)[:, None]
+        halves.append(fit_eigenspace(rows, wanted))
+        bases.append(np.zeros((len(halves[-1].basis), len(centre)), np.float32))
+        bases[-1][:, half] = halves[-1].basis
+    values = np.concatenate([space.eigenvalues for space in halves])
+    order = np.argsort(-values, kind="stable")[: None if isinstance(wanted, float) else wanted]
+    order = order[values[order] * len(features) > _NEGLIGIBLE]
+    total = sum(space.total_variance for space in halves)
+    return Eigenspace(centre, np.concatenate(bases)[order], values[order], len(features), total)
+
+
+def gains(space: Eigenspace) -> np.ndarray:
+    """What each component counts (k,) in a whitened product; every direction outside the space counts 1."""
+    return (_RIDGE / (space.eigenvalues * (space.count - 1) + _RIDGE)).astype(np.float32)
