@@ -1,5 +1,6 @@
 """A real server on a free loopback port, and the pictures that the tests send it."""
 
+import base64
 import io
 import threading
 import time
@@ -24,7 +25,9 @@ def serving(gallery, **options):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=url_of(listener), trust_env=False, verify=False, timeout=120) as client:
+            with httpx.Client(
+                base_url=url_of(listener), trust_env=False, verify=False, timeout=120
+            ) as client:
                 wait_until(lambda: server.started)
                 yield client
         finally:
@@ -41,7 +44,9 @@ def wait_until(condition):
 
 def files(*pictures):
     """The form's `image` fields, from paths and (name, content) pairs."""
-    return [("image", (each.name, each.read_bytes()) if isinstance(each, Path) else each) for each in pictures]
+    return [
+        ("image", (each.name, each.read_bytes()) if isinstance(each, Path) else each) for each in pictures
+    ]
 
 
 def enroll(client, name, *pictures, **fields):
@@ -65,6 +70,10 @@ def saved(image, kind="PNG", **options):
     file = io.BytesIO()
     (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
     return file.getvalue()
+
+
+def opened(data_url):
+    return Image.open(io.BytesIO(base64.b64decode(data_url.partition(",")[2])))
 
 
 def photo_of(*paths):

@@ -82,9 +82,9 @@ async def rename(service: Served, name: NameQuery, renaming: schemas.Renaming) -
 
 
 @router.delete("/people", response_model=schemas.Forgotten)
-async def forget(service: Served, name: NameQuery) -> Any:
+async def forget(service: Served, whom: Annotated[schemas.Whom, Query()]) -> Any:
     """Erase a person from the gallery's file and from its model. It cannot be undone."""
-    return {"forgotten": await service.change(lambda: service.gallery.forget(name))}
+    return {"forgotten": await service.change(lambda: service.gallery.forget(whom.name))}
 
 
 @router.get("/pictures", response_model=list[schemas.Picture])

@@ -56,6 +56,13 @@ class Picture(Reply):
     crop: DataUrl
 
 
+class Whom(BaseModel):
+    # An `id` sent to the wrong route must not erase the whole person.
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(description=_NAME)
+
+
 class Renaming(BaseModel):
     model_config = ConfigDict(extra="forbid")
 

@@ -60,14 +60,18 @@ async function enrolTray() {
 /** The service's report, also for pictures that it refuses. Throws if trying again later might work. */
 async function send({ name, pictures }) {
   const image = pictures.map(({ file }) => file);
-  const failed = (cause) => ({ failures: image.map((file) => ({ message: `${file.name}: ${cause}` })) });
-  if (!name) return failed("lies in no person's folder");
+  const failed = (files, cause) => files.map((file) => ({ message: `${file.name}: ${cause}` }));
+  if (!name) {
+    const loose = image.filter((file) => file.type.startsWith("image/") && !file.name.startsWith("."));
+    const skipped = image.filter((file) => !loose.includes(file));
+    return { skipped, failures: failed(loose, "lies in no person's folder") };
+  }
   try {
     const photos = pictures.some(({ isFromCamera }) => isFromCamera);
     return await call("POST", "people", { form: { name, image, photos } });
   } catch (error) {
     if (error.reply?.failures) return error.reply;
-    if (error.status === 413) return failed(error.message);
+    if (error.status === 413) return { failures: failed(image, error.message) };
     throw error;
   }
 }

@@ -11,19 +11,28 @@ let addresses = [];
 
 export function setTray(pictures) {
   tray.pictures = pictures;
-  const people = new Set(folderNames(pictures)?.filter(Boolean));
-  const files = counted(pictures.length, "file");
-  byId("tray-title").textContent = !pictures.length
-    ? "No pictures chosen"
-    : `${files}${people.size ? ` of ${counted(people.size, "person", "people")}, named by their folders` : ""}`;
-  byId("enrol-name").placeholder = people.size ? "Leave empty, unless they are all one person" : "";
-  byId("enrol-name").required = !people.size;
+  describe();
   byId("enrol-submit").disabled = byId("enrol-clear").disabled = !pictures.length || tray.isLocked;
   addresses.forEach(URL.revokeObjectURL);
   addresses = pictures.slice(0, SHOWN).map(({ file }) => URL.createObjectURL(file));
   const rest = pictures.length > SHOWN ? [element("li", {}, element("small", {}, `and ${pictures.length - SHOWN} more`))] : [];
   byId("tray").replaceChildren(...addresses.map(thumbnail), ...rest);
 }
+
+/** Say whose pictures they will be. A typed name outranks the folders' names. */
+function describe() {
+  const input = byId("enrol-name");
+  const people = [...new Set(folderNames(tray.pictures)?.filter(Boolean))];
+  const listed = `${people.slice(0, 3).join(", ")}${people.length > 3 ? ", …" : ""}`;
+  const whose = input.value.trim() ? "one person" : `${counted(people.length, "person", "people")}: ${listed}`;
+  byId("tray-title").textContent = tray.pictures.length
+    ? `${counted(tray.pictures.length, "file")}${people.length ? ` of ${whose}` : ""}`
+    : "No pictures chosen";
+  input.placeholder = people.length ? "Leave empty to use the folders' names" : "";
+  input.required = !people.length;
+}
+
+byId("enrol-name").oninput = describe;
 
 function thumbnail(src, at) {
   const picture = tray.pictures[at];
