@@ -1,5 +1,6 @@
-"""Counts and scores as people read them."""
+"""Counts, scores and names as people read them."""
 
+import re
 from math import floor, log10
 
 
@@ -19,3 +20,8 @@ def told_apart(first: float, second: float) -> tuple[str, str]:
     """Both numbers, with as many digits as show which is larger."""
     pairs = [(readable(first, digits), readable(second, digits)) for digits in range(3, 9)]
     return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe goes wherever a formula would start. In some languages a semicolon starts a new cell."""
+    return re.sub(r"(^|;)(?=[\s\"]*[-+=@])", r"\1'", text)

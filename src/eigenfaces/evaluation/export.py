@@ -11,10 +11,9 @@ import numpy as np
 
 from eigenfaces.evaluation.metrics import Roc
 from eigenfaces.evaluation.results import Evaluation, Result
+from eigenfaces.wording import spreadsheet_text
 
 _MOST_ROC_POINTS = 500
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _FIRST_COLUMNS = ("method", "components", "components_used")
 
 
@@ -96,5 +95,4 @@ def _csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
 
 
 def _cell(value: Any) -> Any:
-    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+    return spreadsheet_text(value) if isinstance(value, str) else value

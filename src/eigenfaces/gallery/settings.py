@@ -21,6 +21,8 @@ class Settings:
     components: int | float | None = None
     false_accept_rate: float = 0.01
     threshold: float | None = None  # a raw score, in place of the calibrated one
+    # The pictures were rebuilt from a reduced model, so their residuals say nothing about real faces'.
+    stand_ins: bool = False
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
@@ -87,4 +89,5 @@ _CHECKS = {
     "components": _components,
     "false_accept_rate": _rate,
     "threshold": _threshold,
+    "stand_ins": bool,
 }

@@ -60,7 +60,7 @@ def _read(folder: Path, person: str | None, listing: Listing, above: frozenset[P
         listing.skipped.append(folder)
         return False
     try:
-        pictures, folders, others = _contents(folder)
+        pictures, folders, others = contents(folder)
     except OSError as error:
         listing.fail(folder, f"cannot be read: {error.strerror}")
         return False
@@ -82,14 +82,14 @@ def _read(folder: Path, person: str | None, listing: Listing, above: frozenset[P
 def _holds_people(folder: Path) -> bool:
     """Whether this is a wrapper, as unpacking an archive leaves, or a data set's split, and no person."""
     try:
-        pictures, folders, _ = _contents(folder)
+        pictures, folders, _ = contents(folder)
     except OSError:
         return False
     dated = all(re.match(r"(19|20)\d\d", inner.name) for inner in folders)
     return len(folders) > max(1, len(pictures)) and not dated
 
 
-def _contents(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
+def contents(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
     """Pictures, sub-folders and everything else."""
     pictures: list[Path] = []
     folders: list[Path] = []
