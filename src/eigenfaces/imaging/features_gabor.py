@@ -13,7 +13,7 @@ GRID = (12, 10)  # cells down and across
 _HEIGHT, _WIDTH = 80, 64
 _WAVELENGTHS = np.array([3.5, 5, 7, 10])
 _ANGLES = np.arange(8) * np.pi / 8
-_ENVELOPE = 0.5  # its standard deviation, in wavelengths
+_ENVELOPE = 0.46  # its standard deviation, in wavelengths
 _LAG = 2  # between neighbours, in responses; there is one at every second pixel
 _POOLING = 0.5  # a cell's standard deviation, in cells
 

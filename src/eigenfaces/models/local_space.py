@@ -12,6 +12,8 @@ _BETWEEN = 0.25
 _FULL_PICTURES = 8
 # Scatter of this size along a direction halves its part in a product. A picture adds about 0.2 in all.
 _RIDGE = 0.03
+# The antisymmetric half has a smaller ridge, or whitening would undo its lesser weight.
+_ANTISYMMETRIC_RIDGE = 0.2
 # Smaller scatter is rounding, as between copies of one picture.
 _NEGLIGIBLE = 1e-6
 
@@ -45,4 +47,6 @@ def fit_space(
 
 def gains(space: Eigenspace) -> np.ndarray:
     """What each component counts (k,) in a whitened product; every direction outside the space counts 1."""
-    return (_RIDGE / (space.eigenvalues * (space.count - 1) + _RIDGE)).astype(np.float32)
+    symmetric = space.basis[:, : len(space.mean) // 2].any(axis=1)
+    ridges = np.where(symmetric, 1, _ANTISYMMETRIC_RIDGE) * _RIDGE
+    return (ridges / (space.eigenvalues * (space.count - 1) + ridges)).astype(np.float32)
