@@ -26,7 +26,8 @@ def test_it_needs_no_opencv_and_its_tallies_are_those_of_identify(run, att):
     assert f"{refused} of {len(strangers)} refused" in output
     assert right >= 0.8 * len(unseen)
     assert refused >= 0.95 * len(strangers)
-    assert [line["outcome"] for line in things] == ["not_a_face"] * 2
+    assert [line["name"] for line in things] == [None, None]
+    assert things[1]["outcome"] == "not_a_face"
     enrolled = run("people", "eigenfaces-demo/demo.gallery", "--json").lines
     assert sum(line["images"] for line in enrolled) + len(unseen) + len(strangers) == sum(
         map(len, att.values())

@@ -50,7 +50,7 @@ class Explanation:
     reconstruction: np.ndarray | None = field(default=None, repr=False)  # grey levels
     regions: np.ndarray | None = field(default=None, repr=False)  # higher speaks for the subject
     neighbours: tuple[Neighbour, ...] = ()  # best first; the subject is among them
-    residual_limit: float | None = None  # the most that `match.residual` may be for a face
+    residual_limit: float | None = None  # the most that `match.residual` may be, where that is tested
 
     @property
     def crop(self) -> np.ndarray | None:
@@ -101,8 +101,7 @@ def _with_evidence(
 ) -> Explanation:
     method, thresholds = snapshot.recogniser.method, snapshot.thresholds()
     features = method.describe(crop[None])
-    found = method.compare(features, snapshot.templates)
-    scores = found.scores[0]
+    scores = method.compare(features, snapshot.templates).scores[0]
     ranked = np.argsort(-scores, kind="stable")[:NEAREST].tolist()
     subject = ranked[0] if claim is None else claim
     if subject not in ranked:
@@ -116,17 +115,17 @@ def _with_evidence(
         )
         for person in ranked
     )
-    limit = snapshot.recogniser.calibration.residual_limit
-    limited = found.is_face is None and limit < np.finfo(np.float32).max
+    limit = getattr(method, "residual_limit", snapshot.recogniser.calibration.residual_limit)
+    skipped = snapshot.settings.stand_ins and snapshot.settings.threshold is not None
     evidence = method.evidence(crop, snapshot.templates, subject)
     return replace(
         bare,
-        reason=_reason(bare.match, neighbours, neighbours[ranked.index(subject)], limit if limited else None),
+        reason=_reason(bare.match, neighbours, neighbours[ranked.index(subject)], limit),
         subject=snapshot.names[subject],
         reconstruction=evidence.reconstruction.astype(np.float32),
         regions=evidence.regions,
         neighbours=neighbours,
-        residual_limit=limit if limited else None,
+        residual_limit=None if skipped or limit >= np.finfo(np.float32).max else limit,
     )
 
 
@@ -137,13 +136,11 @@ def _album(snapshot: Snapshot, person: int) -> Templates:
     return Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
 
 
-def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour, limit: float | None) -> str:
-    if match.outcome == "not_a_face":
-        if limit is None or match.residual is None:
-            return "It lacks the structure that faces share, so it gets no name, whatever its scores."
+def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour, limit: float) -> str:
+    if match.outcome == "not_a_face" and match.residual is not None:
         residual, most = told_apart(match.residual, limit)
         return (
-            f"It lies {residual} from the gallery's subspace, past the limit of {most}, "
+            f"Its distance from the gallery's faces is {residual}, past the limit of {most}, "
             "so it gets no name, whatever its scores."
         )
     nearest = neighbours[0]

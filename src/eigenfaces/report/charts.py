@@ -28,7 +28,7 @@ from eigenfaces.report.style import (
 from eigenfaces.wording import readable
 
 _MARKERS = "os^DvPXp"
-_DIRECTIONS = {"local": "feature component", "fisherfaces": "fisherface"}
+_DIRECTIONS = {"local": "feature direction", "fisherfaces": "fisherface"}
 
 
 def plot_spectrum(source: Gallery | Overview | FaceSpace) -> Figure:
@@ -68,7 +68,7 @@ def plot_spectrum(source: Gallery | Overview | FaceSpace) -> Figure:
 def plot_people(source: Gallery | Overview) -> Figure:
     """Each picture as a point along the two leading directions. Up to eight people are picked out."""
     overview = Overview.of(source)
-    positions = {name: overview.positions(name) for name in overview.sample}
+    positions = overview.positions
     names = [overview.most_pictured[at] for at in spread(min(len(positions), 40), len(SERIES))]
     figure = new_figure(CHART_WIDTH, 4.0 + 0.75 * -(-len(names) // 4))
     axes = place(figure, 0.35, 0.1, CHART_WIDTH - 0.45, 3.5)

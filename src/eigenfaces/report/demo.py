@@ -1,6 +1,7 @@
 """The demo: enrol some of the AT&T people, then ask about pictures that the gallery has not seen."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,8 @@ CREDIT = "Faces: AT&T Laboratories Cambridge (Samaria and Harter, 1994)"
 GALLERY = "demo.gallery"
 # Whoever has this many undamaged pictures is enrolled from their first few; everybody else is a stranger.
 _FEWEST_PICTURES, ENROLLED_EACH = 8, 5
+# Each file waits for the disk, so they wait together.
+_WRITERS = 16
 
 
 class Question(NamedTuple):
@@ -68,8 +71,8 @@ def run_demo(folder: Path) -> Demo:
     is_ours = partial(_holds_only, enrolled)
     check_output(folder / GALLERY, is_ours)
     missing = [path for path, crop in crops.items() if not check_output(path, partial(_shows, crop)).exists()]
-    for path in missing:
-        write_output(path, encode_png(crops[path]))
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        list(pool.map(lambda path: write_output(path, encode_png(crops[path])), missing))
 
     with tempfile.TemporaryDirectory(dir=folder, prefix=".eigenfaces-") as scratch:
         with Gallery(Path(scratch, GALLERY), crops=True) as gallery:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
@@ -27,14 +28,27 @@ from eigenfaces.wording import readable
 
 # All in inches.
 _WIDTH, _MARGIN, _GAP = 10.0, 0.35, 0.2
-_HEADING, _PANEL, _CAPTIONS, _ROW, _AXIS = 1.15, 2.0, 0.95, 0.56, 0.65
+_HEADING, _PANEL, _NOTES, _ROW, _AXIS = 1.15, 2.0, 0.95, 0.56, 0.65
 
 _FOR_AND_AGAINST = LinearSegmentedColormap.from_list("evidence", ["#f06a00", "#ffffff", "#0069e0"])
-_REBUILT = {
-    "eigenfaces": "from the eigenfaces",
-    "fisherfaces": "from the eigenfaces",
-    "subspaces": "from the subspace\nof {name}",
-    "local": "from the pictures\nof {name}",
+
+
+class _Captions(NamedTuple):
+    crop: str
+    reconstruction: str
+    face_test: str
+
+
+_ONE_SPACE = _Captions("its weights\nare compared", "from the eigenfaces", "face space")
+_CAPTIONS = {
+    "eigenfaces": _ONE_SPACE,
+    "fisherfaces": _ONE_SPACE,
+    "subspaces": _Captions(
+        "its pixels\nare compared", "from the subspace\nof {name}", "the nearest subspace"
+    ),
+    "local": _Captions(
+        "its local features\nare compared", "mean of {name}\n(only for the eye)", "a face's layout"
+    ),
 }
 
 
@@ -49,7 +63,7 @@ def plot_explanation(explanations: Explanation | Sequence[Explanation]) -> Figur
         _heading(figure, explanation, top)
         _panels(figure, explanation, top + _HEADING)
         if explanation.neighbours:
-            _neighbours(figure, explanation, top + _HEADING + _PANEL + _CAPTIONS)
+            _neighbours(figure, explanation, top + _HEADING + _PANEL + _NOTES)
     return figure
 
 
@@ -70,7 +84,7 @@ def verdict(explanation: Explanation) -> str:
 
 def _height(explanation: Explanation) -> float:
     rows = max(2, len(explanation.neighbours))
-    return _HEADING + _PANEL + (_CAPTIONS + 0.55 + rows * _ROW + _AXIS if explanation.neighbours else 0.6)
+    return _HEADING + _PANEL + (_NOTES + 0.55 + rows * _ROW + _AXIS if explanation.neighbours else 0.6)
 
 
 def _heading(figure: Figure, explanation: Explanation, top: float) -> None:
@@ -80,7 +94,7 @@ def _heading(figure: Figure, explanation: Explanation, top: float) -> None:
     reason = explanation.reason
     for neighbour in explanation.neighbours:
         reason = reason.replace(neighbour.name, shortened(neighbour.name, 32))
-    write(figure, _MARGIN, top + 0.65, textwrap.fill(reason, 112), 10.5)
+    write(figure, _MARGIN, top + 0.65, textwrap.fill(reason, 120), 10)
 
 
 def _panels(figure: Figure, explanation: Explanation, top: float) -> None:
@@ -103,9 +117,10 @@ def _panels(figure: Figure, explanation: Explanation, top: float) -> None:
             outline(figure, left + x, upper + y, across, down, OUTCOME_COLOURS[explanation.match.outcome])
     if crop is None or residual is None or explanation.regions is None:
         return
-    name = shortened(explanation.subject or "", 20)
-    panel(crop, "Crop" if whole else "Aligned crop", "what is compared")
-    panel(crop - residual, "Reconstruction", _REBUILT[explanation.method].format(name=name))
+    name = shortened(explanation.subject or "", 14)
+    captions = _CAPTIONS[explanation.method]
+    panel(crop, "Crop" if whole else "Aligned crop", captions.crop)
+    panel(crop - residual, "Reconstruction", captions.reconstruction.format(name=name))
     typical = np.sqrt(np.mean(residual**2))
     panel(
         residual, "Residual", f"what that misses:\n{typical:.0f} grey levels, RMS", norm=Normalize(-100, 100)
@@ -176,15 +191,16 @@ def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
             color=colour,
         )
     if explanation.residual_limit is not None and match.residual is not None:
-        _face_test(figure, match.residual, explanation.residual_limit, top, rows * _ROW)
+        space = _CAPTIONS[explanation.method].face_test
+        _face_test(figure, match.residual, explanation.residual_limit, space, top, rows * _ROW)
 
 
-def _face_test(figure: Figure, residual: float, limit: float, top: float, height: float) -> None:
+def _face_test(figure: Figure, residual: float, limit: float, space: str, top: float, height: float) -> None:
     left, passed = 8.0, residual <= limit
     write(figure, left, top - 0.55, f"Face test: {'passed' if passed else 'failed'}", 10.5, weight="bold")
     axes = place(figure, left, top, _WIDTH - _MARGIN - left, height)
     axes.set(xlim=(0, 1), ylim=(0, 1.3 * max(residual, limit)), xticks=[], yticks=[])
-    axes.set_xlabel("distance from\nthe subspace")
+    axes.set_xlabel(f"distance from\n{space}")
     axes.spines["left"].set_visible(False)
     colour = MUTED if passed else ORANGE
     bar = axes.bar(0.22, residual, 0.3, color=colour)

@@ -18,7 +18,7 @@ from eigenfaces.report.page import Node, drawing, page, portrait, section, tag
 from eigenfaces.report.slider import slider
 from eigenfaces.wording import counted, readable
 
-_MOST_PORTRAITS = 44
+_MOST_PORTRAITS = 40
 
 
 def write_report(gallery: Gallery, path: str | os.PathLike[str]) -> Path:
@@ -117,10 +117,11 @@ def _spectrum(overview: Overview) -> Element:
     elif spectrum.kept_share < 0.9995:
         kept += " The gallery does not store the rest."
     else:
-        kept += " That is all there are: n pictures span at most n − 1 directions."
+        kept += " These pictures vary in no other direction."
     words = [
-        f"Each eigenvalue is the variance of the pictures along one direction. These are of {whose}. "
-        "The faster they fall, the fewer numbers it takes to describe a face.",
+        "Each eigenvalue is the variance of the pictures along one direction. The faster they fall, "
+        "the fewer numbers it takes to describe a face.",
+        f"These are of {whose}.",
         kept if spectrum.kept else "",
     ]
     figure = drawing(plot_spectrum(overview), "The eigenvalues and their running share of the variance")
@@ -168,12 +169,20 @@ def _people(overview: Overview) -> Element:
         tag(
             "figure",
             portrait(overview.sample[name][0], ""),
-            tag("figcaption", tag("bdi", name), tag("span", counted(overview.counts[name], "picture"))),
+            tag("figcaption", _breakable(name), tag("span", counted(overview.counts[name], "picture"))),
         )
         for name in (names[at] for at in spread(len(names), _MOST_PORTRAITS))
     ]
-    words = [f"{len(cards)} of {len(overview.counts):,}."] if len(cards) < len(overview.counts) else []
+    words = (
+        [f"{len(cards)} of {_persons(len(overview.counts))}."] if len(cards) < len(overview.counts) else []
+    )
     return section("people", "Who is enrolled", words, tag("div", *cards, class_="people"), wide=True)
+
+
+def _breakable(name: str) -> Element:
+    """A name from a folder, such as Ada_Lovelace, wraps at its underscores."""
+    first, *rest = name.split("_")
+    return tag("bdi", first, *(part for word in rest for part in ("_", tag("wbr"), word)))
 
 
 def _persons(count: int) -> str:

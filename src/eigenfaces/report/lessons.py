@@ -37,11 +37,12 @@ LESSONS = {
     ),
     "local": Lesson(
         "A picture is described by the edges and texture in each small patch, which change less with the "
-        "light than pixels do. Those features are projected onto their principal components, just as pixels "
-        "are onto eigenfaces, and whitened. The score for a person comes from the cosine of the angle to "
-        "them. The best score gives a name if it reaches the threshold.",
-        "the space of local features in which this gallery compares faces, not of the eigenfaces above",
-        "its weights on the first two principal components of the local features",
+        "light than pixels do. The eigenvectors of those features show how one person's pictures vary, and "
+        "are played down (whitened). The score for a person comes from the cosine of the angle between the "
+        "picture's features and their mean. The best score gives a name if it reaches the threshold.",
+        "the local features, not of the eigenfaces above, and stress how one person's pictures differ. This "
+        "method plays the kept directions down, the largest most, and counts all others in full",
+        "its local features, seen along the two directions in which these people differ most",
         "This gallery's method applies the same algebra to local features, which cannot be drawn as faces.",
     ),
 }

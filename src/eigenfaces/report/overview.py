@@ -101,20 +101,26 @@ class Overview:
             return Spectrum.of(self.own_spaces[self.most_pictured[0]], self.method.components)
         space = self.method.space
         # The model stores only what it keeps. The rest can be had if these are the pictures it was fitted to.
-        if space.count == len(self.crops) > len(space.basis) + 1:
-            whole = fit_eigenspace(self.method.describe(self.crops), space.count)
+        if isinstance(self.method, Eigenfaces) and space.count == len(self.crops) > len(space.basis) + 1:
+            whole = fit_eigenspace(_rows(self.crops), space.count)
             if np.isclose(whole.total_variance, space.total_variance, rtol=1e-4):
                 return Spectrum.of(whole, len(space.basis))
         return Spectrum.of(space)
 
-    def positions(self, name: str) -> np.ndarray:
-        """Where a person's sampled pictures lie (n, 2) along the two leading directions, or 0."""
-        method = self.method
-        space = method.space if isinstance(method, Local) else self.space.eigenspace
-        weights = space.project(method.describe(self.sample[name]))
+    @cached_property
+    def positions(self) -> dict[str, np.ndarray]:
+        """Where each person's sampled pictures lie (n, 2) along two leading directions, or 0 without them."""
+        method, space = self.method, self.space.eigenspace
+        features = method.describe(self.crops)
+        ends = np.cumsum([len(own) for own in self.sample.values()])[:-1]
+        if isinstance(method, Local):
+            # Its own leading directions are those that it plays down, such as a turn of the head.
+            drawn_in = [0.25 * own + 0.75 * own.mean(axis=0) for own in np.split(features, ends)]
+            space = fit_eigenspace(np.concatenate(drawn_in), 2)
+        weights = space.project(features)
         if isinstance(method, Fisherfaces):
             weights = weights @ method.directions
-        return np.pad(weights, ((0, 0), (0, 2)))[:, :2]
+        return dict(zip(self.sample, np.split(np.pad(weights, ((0, 0), (0, 2)))[:, :2], ends), strict=True))
 
 
 def spread(count: int, most: int) -> list[int]:
