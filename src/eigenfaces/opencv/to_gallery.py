@@ -92,7 +92,7 @@ def _names(labels: list[int], infos: Mapping[int, str], source: str) -> dict[int
 
 
 def _cautious_limit(model: Model, rebuilt: np.ndarray) -> float:
-    """Half the distance between the closest two people.
+    """Half the distance between the closest two people, or a third along Fisher's directions.
 
     No rate can be calibrated: the directions were fitted to these images, and spread them further apart
     than they will any stranger's.
@@ -101,4 +101,4 @@ def _cautious_limit(model: Model, rebuilt: np.ndarray) -> float:
         return 0.0
     sample = slice(None, None, -(-len(rebuilt) // _MOST_COMPARED))
     gaps = distances(rebuilt[sample], rebuilt)[model.labels[sample, None] != model.labels]
-    return float(gaps.min()) / 2 if len(gaps) else 0.0
+    return float(gaps.min()) / (2 if model.kind == EIGEN else 3) if len(gaps) else 0.0
