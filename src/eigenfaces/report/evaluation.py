@@ -31,9 +31,11 @@ def write_evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]
 
 
 def _figures(evaluation: Evaluation) -> Element:
+    aim = f"a false-accept rate of {100 * evaluation.false_accept_rate:.3g}%"
+    aim = "deciding most pairs rightly" if _is_of_pairs(evaluation.results[0]) else aim
     words: list[Node] = [
-        f"Pictures are used as {evaluation.framing}. Thresholds aim at a false-accept rate of "
-        f"{100 * evaluation.false_accept_rate:.3g}%. Under each figure is its 95% confidence interval.",
+        f"Pictures are used as {evaluation.framing}. Thresholds aim at {aim}. "
+        "Under each figure is its 95% confidence interval.",
         *(tag("p", note, class_="aside") for note in evaluation.notes),
     ]
     rows = [
@@ -83,9 +85,11 @@ def _curves(evaluation: Evaluation) -> list[Element]:
 
 def _scores(results: list[Result]) -> Element:
     words = [
-        "Where the two overlap, no threshold avoids mistakes. A stranger is compared with everybody, so the "
-        "threshold lies far out in the tail of the scores against other people. Where it differs by person "
-        "or fold, a band shows its range."
+        "Where the two overlap, no threshold avoids mistakes. Where the threshold differs by person or fold, "
+        "a band shows its range.",
+        ""
+        if _is_of_pairs(results[0])
+        else "A stranger is compared with everybody, so the threshold lies far out in the tail.",
     ]
     charts = [
         tag("div", tag("h3", each.title), drawing(plot_result_scores(each), f"The scores of {each.title}"))
@@ -158,6 +162,10 @@ def _problems(evaluation: Evaluation) -> list[Element]:
         for anchor, heading, words, lines in lists
         if lines
     ]
+
+
+def _is_of_pairs(result: Result) -> bool:
+    return not len(result.ranks)
 
 
 def _short(file: str) -> str:
