@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,21 +18,31 @@ from eigenfaces.imaging.mean_face import settle
 _IN_BOX = np.array([[0.31, 0.4], [0.69, 0.4], [0.5, 0.62], [0.34, 0.79], [0.66, 0.79]])
 _CLOSE_SIDE, _CLOSE_BOX = 36, 26
 _IN_CLOSE_LOOK = _IN_BOX * _CLOSE_BOX + (_CLOSE_SIDE - _CLOSE_BOX) / 2
-_ENOUGH_EVIDENCE = 0.57
-# Tried only when the scan is sure of nobody: (longer side, tilt, margin). Each is one more chance of a false face.
-_RETRIES = (
-    (96, 0, 24),
-    (128, 15, 0),
-    (128, -15, 0),
-    (256, 35, 0),
-    (256, -35, 0),
-    (128, 60, 0),
-    (128, -60, 0),
-    (128, 90, 0),
-    (128, -90, 0),
-)
 _SURE = 0.83
-_ENOUGH_ON_RETRY = 0.62
+
+
+class _Search(NamedTuple):
+    """One pass: the view's longer side, the ratio between window sizes, and the evidence a face needs."""
+
+    side: int
+    step: float
+    enough: float
+    degrees: float = 0
+    margin: int = 0
+    mirrored_too: bool = False
+
+
+# A small view has few windows, so it can be searched finely, and few of its hits are accidents.
+_LARGE_FACES = _Search(96, 1.1, 0.42, mirrored_too=True)
+# Tried only when no face is sure, as each pass may add a false one: close crops, and tilted heads.
+_RETRIES = (
+    _Search(96, 1.13, 0.62, margin=24),
+    *(
+        _Search(side, 1.13, 0.62, sign * degrees)
+        for side, degrees in ((128, 15), (256, 35), (128, 60), (128, 90))
+        for sign in (1, -1)
+    ),
+)
 
 
 class Cascade:
@@ -41,27 +52,29 @@ class Cascade:
 
     def find(self, picture: Picture) -> list[Detection]:
         side = max(picture.size)
-        faces = self._scan(picture, view(picture, min(1, PREVIEW_SIDE / side)), 1.2, _ENOUGH_EVIDENCE)
-        if all(face.confidence < _SURE for face in faces):
-            for length, degrees, margin in _RETRIES:
-                faces += self._scan(
-                    picture, view(picture, length / side, degrees, margin), 1.13, _ENOUGH_ON_RETRY
-                )
+        faces = self._scan(picture, _Search(min(side, PREVIEW_SIDE), 1.2, 0.57))
+        if not any(face.confidence >= _SURE and face.box[2] > side / 3 for face in faces):
+            faces += self._scan(picture, _LARGE_FACES)
+        if not any(face.confidence >= _SURE for face in faces):
+            faces += [face for search in _RETRIES for face in self._scan(picture, search)]
         return distinct(faces)
 
-    def _scan(
-        self, picture: Picture, seen: tuple[np.ndarray, np.ndarray], step: float, enough: float
-    ) -> list[Detection]:
+    def _scan(self, picture: Picture, search: _Search) -> list[Detection]:
         """Faces by three kinds of evidence: the scan's hits, the hits once aligned, and the mean face."""
-        faces = []
-        for box, hits in _clusters(self._hits(seen[0], step)):
-            rough = in_picture(box, box[:2] + box[2:] * _IN_BOX, 0, seen[1])
+        grey, back = view(picture, search.side / max(picture.size), search.degrees, search.margin)
+        boxes, faces = self._hits(grey, search.step), []
+        if search.mirrored_too:
+            mirrored = self._hits(cv2.flip(grey, 1), search.step)
+            mirrored[:, 0] = grey.shape[1] - mirrored[:, 0] - mirrored[:, 2]
+            boxes = np.vstack([boxes, mirrored])
+        for box, hits in _clusters(boxes):
+            rough = in_picture(box, box[:2] + box[2:] * _IN_BOX, 0, back)
             landmarks, likeness = settle(picture, rough.landmarks, rough=True)
             window = cut(
                 picture, similarity(_IN_CLOSE_LOOK, landmarks), (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False
             )
             evidence = likeness + 0.02 * len(self._hits(window, step=1.06)) + 0.1 * math.log(hits)
-            if evidence >= enough:
+            if evidence >= search.enough:
                 faces.append(Detection(rough.box, landmarks, 1 - math.exp(-2.5 * evidence)))
         return faces
 

@@ -37,17 +37,19 @@ class Detector(Protocol):
 
 def distinct(detections: list[Detection]) -> list[Detection]:
     """One detection for each face, the surest, where several share most of the smaller one's box."""
-    kept: list[Detection] = []
-    for detection in sorted(detections, key=lambda detection: -detection.confidence):
-        if all(overlap(detection.box, other.box) < 0.5 for other in kept):
-            kept.append(detection)
-    return kept
-
-
-def overlap(first: np.ndarray, second: np.ndarray) -> float:
-    """The share of the smaller box that lies in the other."""
-    sides = np.minimum(first[:2] + first[2:], second[:2] + second[2:]) - np.maximum(first[:2], second[:2])
-    return float(sides.clip(0).prod() / min(first[2:].prod(), second[2:].prod()))
+    if len(detections) < 2:
+        return detections
+    ranked = sorted(detections, key=lambda detection: -detection.confidence)
+    boxes = np.array([detection.box for detection in ranked])
+    low, high, areas = boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2] * boxes[:, 3]
+    kept: list[int] = []
+    for index in range(len(ranked)):
+        shared = (
+            (np.minimum(high[kept], high[index]) - np.maximum(low[kept], low[index])).clip(0).prod(axis=1)
+        )
+        if (shared < 0.5 * np.minimum(areas[kept], areas[index])).all():
+            kept.append(index)
+    return [ranked[index] for index in kept]
 
 
 def view(

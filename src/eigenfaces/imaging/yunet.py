@@ -15,9 +15,10 @@ from eigenfaces.imaging.mean_face import IN_WINDOW, settle
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
 
-_CANDIDATE, _SURE = 0.4, 0.75
+_CANDIDATE, _SURE, _PLAIN = 0.4, 0.75, 0.88
+_DOUBTFUL_LIKENESS, _PLAIN_LIKENESS = 0.35, 0.45
 # The network sees faces of about 12 to 300 pixels, so larger ones are sought in a small overview.
-_OVERVIEW_SIDE = 160
+_OVERVIEW_SIDE, _RETRY_SIDE = 128, 160
 _CLOSE_SIDE = 96
 # Enlarged further, a small face is a blur that the network does not know.
 _MAX_ZOOM = 1.25
@@ -36,16 +37,17 @@ class YuNet:
 
     def find(self, picture: Picture) -> list[Detection]:
         side = max(picture.size)
-        scale = min(max(1, _OVERVIEW_SIDE / side), PREVIEW_SIDE / side)
-        candidates = self._candidates("scan", *view(picture, scale))
-        if side * scale > 2 * _OVERVIEW_SIDE:
-            candidates += self._candidates("overview", *view(picture, _OVERVIEW_SIDE / side))
+        candidates = self._candidates("overview", *view(picture, _OVERVIEW_SIDE / side))
+        # In a small portrait, all that the overview can miss is a bystander too small to recognise.
+        portrait = any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in candidates)
+        if side > _OVERVIEW_SIDE * (2 if portrait else 1):
+            candidates += self._candidates("scan", *view(picture, min(1, PREVIEW_SIDE / side)))
         faces = self._confirmed(picture, candidates)
         # Only when that fails: a face that overflows the picture, or that lies on its side.
         for degrees, margin in ((0, 32), (75, 0), (-75, 0)):
             if faces:
                 break
-            retry = view(picture, (_OVERVIEW_SIDE - 2 * margin) / side, degrees, margin)
+            retry = view(picture, (_RETRY_SIDE - 2 * margin) / side, degrees, margin)
             faces = self._confirmed(picture, self._candidates("retry", *retry))
         return faces
 
@@ -63,18 +65,38 @@ class YuNet:
         return distinct([face for face in faces if face])
 
     def _confirm(self, picture: Picture, candidate: Detection) -> Detection | None:
-        face = candidate
+        if candidate.confidence >= _PLAIN:
+            # Most faces are so plain that the mean face's agreement saves a second look.
+            landmarks, likeness = settle(picture, candidate.landmarks)
+            if (
+                likeness >= _PLAIN_LIKENESS
+                and abs(tilt(landmarks) - tilt(candidate.landmarks)) < _STILL_TURNING
+            ):
+                return Detection(candidate.box, landmarks, candidate.confidence)
+        face, likeness = self._followed(picture, candidate.landmarks, candidate.confidence)
+        if face and likeness < _DOUBTFUL_LIKENESS:
+            # The network notices a face on its side or upside down, but gives it upright landmarks.
+            for degrees in (90, -90, 180):
+                other, better = self._followed(picture, turned(face.landmarks, degrees), 0)
+                if better >= max(likeness + 0.15, _DOUBTFUL_LIKENESS):
+                    return other
+        return face
+
+    def _followed(
+        self, picture: Picture, landmarks: np.ndarray, prior: float
+    ) -> tuple[Detection | None, float]:
+        """The face that close looks lead to, if sure enough with the scan's `prior`, and its likeness."""
         for _ in range(_MAX_LOOKS):
-            closer = self.look_closely(picture, face.landmarks)
-            if closer is None:
-                return None
-            turn, face = tilt(closer.landmarks) - tilt(face.landmarks), closer
+            face = self.look_closely(picture, landmarks)
+            if face is None:
+                return None, 0
+            turn, landmarks = tilt(face.landmarks) - tilt(landmarks), face.landmarks
             if abs(turn) < _STILL_TURNING:
                 break
-        confidence = max(face.confidence, (face.confidence + candidate.confidence) / 2)
-        if confidence < _SURE:
-            return None
-        return Detection(face.box, settle(picture, face.landmarks)[0], confidence)
+        if not face or (confidence := max(face.confidence, (face.confidence + prior) / 2)) < _SURE:
+            return None, 0
+        landmarks, likeness = settle(picture, landmarks)
+        return Detection(face.box, landmarks, confidence), likeness
 
     def _candidates(self, purpose: str, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
         return [_detection(row, back) for row in self._faces(purpose, grey)]
