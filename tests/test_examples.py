@@ -49,5 +49,5 @@ def test_from_opencv(tmp_path):
     theirs, ours = re.findall(r"label \d+, distance [\d.]+", output)
     assert ours == theirs
     assert output.count("label 99") == 2
-    assert re.search(r"member.png +known", output)
-    assert re.search(r"stranger.png +unknown", output)
+    assert re.search(r"member.png .* known", output)
+    assert re.search(r"stranger.png .* unknown", output)

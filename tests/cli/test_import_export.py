@@ -45,7 +45,8 @@ def assert_alike(copy, original, probes):
     (*found, matches), (*expected, originals) = state(copy, probes), state(original, probes)
     assert found == expected
     for match, first in zip(matches, originals, strict=True):
-        assert match == {key: pytest.approx(value, rel=1e-5) for key, value in first.items()}
+        numbers = {key: pytest.approx(first[key], rel=1e-5) for key in ("score", "threshold", "residual")}
+        assert match == first | numbers
     return matches
 
 
