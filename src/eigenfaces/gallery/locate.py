@@ -20,6 +20,8 @@ from eigenfaces.models.face_search import MOST_PIXELS, search
 from eigenfaces.sources.parallel import ordered_map
 
 _MOST_CROPS = 600
+# Past this share of the limit, a find also needs the gallery's own method to take it for a face.
+_SURE = 0.95
 
 
 class Find(NamedTuple):
@@ -87,6 +89,9 @@ def _locate_in(
     faces = [(item.file, _cut(picture, grey, box, size)) for box in found.boxes]
     matches = until_current(lambda: gallery.snapshot().matches(faces))
     finds = [Find(*pair) for pair in zip(matches, found.distances.tolist(), strict=True)]
+    if not top:
+        sure = _SURE * face_map.limit
+        finds = [find for find in finds if find.match.outcome != "not_a_face" or (find.distance or 0) <= sure]
     nothing = [Find(Match(item.file, None, "not_a_face"), None)]
     return Located(finds or nothing, face_map.limit, picture.size, found.nearest)
 

@@ -1,5 +1,6 @@
 """Finding enrolled pictures that look mislabelled, by judging each with a model that never saw it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,23 @@ from eigenfaces.models.recogniser import Recogniser
 MOST_PICTURES = 1000
 _MOST_EACH, _FOLDS = 100, 5
 # A doubt costs the user a look, so another's name needs a strict rate, and one's own only a lax one.
-_STRICT_RATE, _LAX_RATE = 0.002, 0.05
+_STRICT_RATE, _LAX_RATE = 0.005, 0.05
+# An intruder scores no better than this share of pictures do against people whom they do not show.
+_STRANGER_SHARE, _FEWEST_OTHERS = 0.95, 20
 # In robust standard deviations below what enrolled pictures usually score.
-_OUTLYING = 2.5
+_OUTLYING = 2.0
 
 
 class Doubt(NamedTuple):
     person: int
     picture: int  # its index in `templates.crops_of(person)`
     looks_like: int | None  # None if it is like nobody enrolled
+
+
+class _Verdict(NamedTuple):
+    rival: int | None = None  # somebody else whom the picture is known as
+    own: float | None = None  # its score against its own person, if they have other pictures
+    strange: bool = False  # whether a stranger could well score that
 
 
 def audit(
@@ -38,32 +47,54 @@ def audit(
         return []
     crops = np.concatenate(list(groups.values()))
     features = recogniser.method.describe(crops)
-    own, refused, rivals = np.full(len(people), np.nan), np.zeros(len(people), bool), np.full(len(people), -1)
+    verdicts = [_Verdict()] * len(people)
     for fold in range(min(_FOLDS, len(people))):
         asked = np.arange(len(people)) % _FOLDS == fold
-        present, labels = np.unique(people[~asked], return_inverse=True)
-        cuts = np.flatnonzero(np.diff(labels)) + 1
-        method = recogniser.method.fit_like(features[~asked], labels, components)
-        rest = Templates.stack(
-            method.templates(np.split(features[~asked], cuts)), np.split(crops[~asked], cuts).__getitem__
-        )
-        judge = Recogniser(method, recogniser.calibration)
-        found = method.compare(features[asked], rest)
-        strict, lax = (judge.thresholds(rest, rate) for rate in (_STRICT_RATE, _LAX_RATE))
-        for index, scores, residual in zip(np.flatnonzero(asked), found.scores, found.residuals, strict=True):
-            best, column = scores.argmax(), np.flatnonzero(present == people[index])
-            is_face = residual <= recogniser.calibration.residual_limit
-            if present[best] != people[index] and scores[best] >= strict[best] and is_face:
-                rivals[index] = present[best]
-            if len(column) and len(groups[people[index]]) >= 3:  # of two unlike pictures, either may be wrong
-                own[index], refused[index] = scores[column[0]], scores[column[0]] < lax[column[0]]
-    if len(strangers := recogniser.calibration.strangers):
-        refused &= own < np.quantile(strangers, 0.6)
-    doubted = (rivals >= 0) | (refused & (own < _lowest_usual(own[~np.isnan(own)])))
+        judged = _judge_unseen(recogniser, components, crops, features, people, asked)
+        for index, verdict in zip(np.flatnonzero(asked), judged, strict=True):
+            verdicts[index] = verdict
+    lowest = _lowest_usual([verdict.own for verdict in verdicts if verdict.own is not None])
     return [
-        Doubt(int(people[index]), int(pictures[index]), int(rivals[index]) if rivals[index] >= 0 else None)
-        for index in np.flatnonzero(doubted)
+        Doubt(person, picture, rival)
+        for person, picture, (rival, own, strange) in zip(
+            people.tolist(), pictures.tolist(), verdicts, strict=True
+        )
+        # Of two unlike pictures either may be wrong, so an outlier needs three.
+        if rival is not None or (strange and own is not None and own < lowest and len(groups[person]) >= 3)
     ]
+
+
+def _judge_unseen(
+    recogniser: Recogniser,
+    components: int | float | None,
+    crops: np.ndarray,
+    features: np.ndarray,
+    people: np.ndarray,
+    asked: np.ndarray,
+) -> Iterator[_Verdict]:
+    """Judge the `asked` pictures in a gallery made of the others."""
+    present, labels = np.unique(people[~asked], return_inverse=True)
+    cuts = np.flatnonzero(np.diff(labels)) + 1
+    method = recogniser.method.fit_like(features[~asked], labels, components)
+    rows = method.templates(np.split(features[~asked], cuts))
+    rest = Templates.stack(rows, np.split(crops[~asked], cuts).__getitem__)
+    judge = Recogniser(method, recogniser.calibration)
+    strict, lax = (judge.thresholds(rest, rate) for rate in (_STRICT_RATE, _LAX_RATE))
+    found = method.compare(features[asked], rest)
+    is_own = people[asked, None] == present
+    others = found.scores[~is_own]
+    if len(others) >= _FEWEST_OTHERS:
+        stranger_level = float(np.quantile(others, _STRANGER_SHARE))
+    else:  # only a prior knows what strangers score
+        stranger_level = np.inf if recogniser.calibration.prior_share else -np.inf
+    for scores, mine, is_face in zip(found.scores, is_own, judge.are_faces(found), strict=True):
+        best = scores.argmax()
+        rival = int(present[best]) if is_face and not mine[best] and scores[best] >= strict[best] else None
+        if mine.any():
+            own = float(scores[mine][0])
+            yield _Verdict(rival, own, own < min(lax[mine][0], stranger_level))
+        else:
+            yield _Verdict(rival)
 
 
 def _sample(templates: Templates, limit: int) -> dict[int, np.ndarray]:
@@ -76,8 +107,8 @@ def _sample(templates: Templates, limit: int) -> dict[int, np.ndarray]:
     return dict(sorted(groups.items()))
 
 
-def _lowest_usual(scores: np.ndarray) -> float:
-    if not len(scores):
+def _lowest_usual(scores: list[float]) -> float:
+    if not scores:
         return -np.inf
     middle = np.median(scores)
-    return float(middle - _OUTLYING * 1.48 * np.median(np.abs(scores - middle)))
+    return float(middle - _OUTLYING * 1.48 * np.median(np.abs(np.subtract(scores, middle))))

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -68,6 +69,12 @@ class CropPass:
             return self._features[places[0] : places[-1] + 1]
         return self._features[places]
 
+    def with_features(self, features: np.ndarray) -> Self:
+        """The same pass with other features in place of the held ones."""
+        other = copy(self)
+        other._features = features
+        return other
+
     def templates(self, variants: Sequence[Variant]) -> list[list[np.ndarray]]:
         """For each variant, the template rows of each person who has a picture in it."""
         cuts = np.searchsorted(self._starts, np.arange(0, self._starts[-1], self._step))
@@ -103,8 +110,8 @@ def _make_templates(
     made: list[list[np.ndarray]] = []
     spans = list(pairwise(task.edges.tolist()))
     for method, kept in variants:
-        # The first variant is the whole gallery, so its rows serve wherever another changes nothing.
-        reusable = bool(made) and method is variants[0].method
+        # If the first variant is the whole gallery, its rows serve wherever another changes nothing.
+        reusable = bool(made) and method is variants[0].method and variants[0].kept.all()
         rows = {i: made[0][i] for i, (start, stop) in enumerate(spans) if reusable and kept[start:stop].all()}
         groups = {
             i: features[start - first : stop - first][kept[start:stop]]

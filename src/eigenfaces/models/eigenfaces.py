@@ -40,6 +40,10 @@ class Eigenfaces(PixelMethod):
     ) -> Self:
         return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS, mapper=mapper))
 
+    def condense(self, features: np.ndarray) -> np.ndarray | None:
+        """At full rank the weights keep every distance between the pictures."""
+        return self.space.project(features) if len(self.space.basis) == len(features) - 1 > 0 else None
+
     def _coordinates(self, weights: np.ndarray) -> np.ndarray:
         """Where images are compared: in the face space itself."""
         return weights

@@ -27,8 +27,11 @@ _RIDGE = 0.02
 # Added to each value's variance, so that a blank window is far from everything instead of undefined.
 _BLANK = 1e-3
 _TILE = 128
-# The search picks each face's best place and size, so nearly all come within this of the held-out median.
-_REACH = 1.1
+# The search picks each face's best place and size, so nearly all come close to the held-out median.
+# The allowance beyond it shrinks with the root of the number of people, or pictures, that were held out.
+_REACH, _ALLOWANCE, _FURTHEST = 1.035, 0.3, 1.12
+# Ordinary scenes hold windows about this near, whatever the gallery.
+_CLUTTER = 0.87
 
 
 def channels(grey: np.ndarray) -> np.ndarray:
@@ -87,17 +90,18 @@ class FaceMap:
         rows, probes = (normalised(channels(x)[..., MARGIN:-MARGIN, MARGIN:-MARGIN]) for x in (small, moved))
         space = fit_eigenspace(rows, _COMPONENTS)
         groups = np.unique(labels, return_inverse=True)[1]
-        folds = (groups if groups.max() + 1 >= _FOLDS else np.arange(len(rows))) % _FOLDS
+        if groups.max() + 1 < _FOLDS:
+            groups = np.arange(len(rows))
+        if len(rows) == 1:
+            return cls(space, size, min(1.5 * float(window_distances(space, probes)[0]), _CLUTTER))
+        folds = groups % _FOLDS
         held_out = [
             window_distances(fit_eigenspace(rows[folds != fold], _COMPONENTS), probes[folds == fold])
-            for fold in range(folds.max() + 1 if len(rows) > 1 else 0)
+            for fold in range(folds.max() + 1)
         ]
-        limit = (
-            _REACH * np.median(np.concatenate(held_out))
-            if held_out
-            else 1.5 * window_distances(space, probes)[0]
-        )
-        return cls(space, size, float(limit))
+        reach = min(_REACH + _ALLOWANCE / (groups.max() + 1) ** 0.5, _FURTHEST)
+        limit = reach * np.median(np.concatenate(held_out))
+        return cls(space, size, min(float(limit), _CLUTTER))
 
     @property
     def window(self) -> tuple[int, int]:

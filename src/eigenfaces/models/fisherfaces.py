@@ -30,9 +30,10 @@ def discriminant(
     if not width:
         return np.empty((0, 0), weights.dtype)
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    means = np.zeros((len(sizes), width))
-    np.add.at(means, classes, weights)
-    means = (means / sizes[:, None])[classes]
+    sums = np.add.reduceat(
+        weights[np.argsort(classes, kind="stable")], sizes.cumsum() - sizes, dtype=np.float64
+    )
+    means = (sums / sizes[:, None])[classes]
     within, between = (part.T @ part / count for part in (weights - means, means))
     floor = shrinkage * np.trace(within + between) / width
     whitening = np.linalg.inv(np.linalg.cholesky(within + floor * np.eye(width)))

@@ -40,6 +40,8 @@ def fit_and_calibrate(
     source = CropPass(kind, crops, labels, held, mapper, progress)
 
     method = kind.fit(source.features(sample), labels[sample], components)
+    condensed = method.condense(source.features(sample)) if folds and len(sample) == len(labels) else None
+    trial = source if condensed is None else source.with_features(condensed)
     variants = [Variant(method, np.ones(len(labels), bool))]
     for fold in folds:
         kept = ~fold.absent[labels]
@@ -49,8 +51,11 @@ def fit_and_calibrate(
             variants.append(Variant(method, kept))
         else:
             renumbered = np.unique(labels[fitted], return_inverse=True)[1]
-            variants.append(Variant(method.fit_like(source.features(fitted), renumbered, components), kept))
-    rows = source.templates(variants)
+            variants.append(Variant(method.fit_like(trial.features(fitted), renumbered, components), kept))
+    if trial is source:
+        rows = source.templates(variants)
+    else:
+        rows = source.templates(variants[:1]) + trial.templates(variants[1:])
 
     def templates(number: int) -> Templates:
         pictures = np.flatnonzero(variants[number].kept)
@@ -62,9 +67,9 @@ def fit_and_calibrate(
         return Rehearsal(
             variants[number].method,
             templates(number),
-            source.features(fold.genuine),
+            trial.features(fold.genuine),
             positions[labels[fold.genuine]],
-            source.features(fold.strangers),
+            trial.features(fold.strangers),
             labels[fold.strangers],
         )
 

@@ -66,7 +66,7 @@ class Method(ABC):
     sample_size: ClassVar[int] = 3000
     # The gallery's own evidence counts as much as `prior_threshold` once it holds this many people.
     prior_people: ClassVar[int] = 20
-    # How many times calibration calls `fit_like`, each time without a different part of the people.
+    # Calibration calls `fit_like` without each of so many parts of the people, then without some pictures.
     folds: ClassVar[int] = 5
     # Without a prior: with fewer people than this to hold out, the threshold rests on people's own pictures.
     fewest_strangers: ClassVar[int] = 2
@@ -93,6 +93,10 @@ class Method(ABC):
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         """Fit to part of this model's data, so that held-out scores are on this model's scale."""
         return self.fit(features, labels, components)
+
+    def condense(self, features: np.ndarray) -> np.ndarray | None:
+        """The features that this was fitted to, in fewer dimensions on which `fit_like` scores the same."""
+        return None
 
     def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray | None:
         """Thresholds (p,) at which `rate` of strangers get any name, known without calibrating."""

@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.models.calibration import Calibration
-from eigenfaces.models.method import BATCH, Method, Templates
+from eigenfaces.models.method import BATCH, Comparison, Method, Templates
 from eigenfaces.models.registry import method_class
 
 _METHOD, _CALIBRATION = "method.", "calibration."
@@ -63,10 +63,11 @@ class Recogniser:
             scores, _, residuals, faces = map(np.concatenate, zip(*parts, strict=True))
             return Judgement(scores, thresholds, residuals, faces)
         found = self.method.compare(self.method.describe(crops), templates)
-        is_face = (
-            found.residuals <= self.calibration.residual_limit if found.is_face is None else found.is_face
-        )
-        return Judgement(found.scores, thresholds, found.residuals, is_face)
+        return Judgement(found.scores, thresholds, found.residuals, self.are_faces(found))
+
+    def are_faces(self, found: Comparison) -> np.ndarray:
+        """The method's own verdicts (n,), or else whether each residual is within the calibrated limit."""
+        return found.residuals <= self.calibration.residual_limit if found.is_face is None else found.is_face
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The whole state, for storing."""

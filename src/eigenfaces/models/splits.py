@@ -9,12 +9,12 @@ _FEWEST_PICTURES = 8
 # With this many people outside the fitted sample, they calibrate it and no second fit is needed.
 _ENOUGH_OUTSIDERS = 100
 _MOST_STRANGERS = 1500
-_MOST_GENUINE = 500
+_ENOUGH_GENUINE, _MOST_GENUINE = 30, 500
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """A rehearsal: the gallery without some people, and without some pictures of the rest."""
+    """A rehearsal: the gallery without some people, or without some pictures of each."""
 
     absent: np.ndarray  # (p,) bool: the people who play strangers
     strangers: np.ndarray  # ascending indices of the absent people's pictures that are scored
@@ -34,33 +34,34 @@ def fitted_sample(labels: np.ndarray, size: int) -> np.ndarray:
 
 
 def plan_folds(labels: np.ndarray, sample: np.ndarray, count: int) -> list[Fold]:
-    """At most `count` folds, in which each person plays a stranger at most once."""
-    places, counts = _places(labels), np.bincount(labels)
-    people = np.random.default_rng(1).permutation(len(counts))
-    unfitted = np.ones(len(labels), bool)
-    unfitted[sample] = False
-    outsider = np.bincount(labels[sample], minlength=len(counts)) == 0
+    """Up to `count` folds that hold out different people, and at most as many that hold out pictures.
+
+    No fold does both: templates that lack a picture would attract fewer strangers than the real ones.
+    """
     if not count:
         return []
-    if outsider.sum() >= _ENOUGH_OUTSIDERS:
-        outsiders = people[outsider[people]]
+    places, counts = _places(labels), np.bincount(labels)
+    people = np.random.default_rng(1).permutation(len(counts))
+    outsiders = people[np.bincount(labels[sample], minlength=len(counts))[people] == 0]
+    spare = counts[labels] > 1
+    if len(outsiders) >= _ENOUGH_OUTSIDERS:
         groups = [outsiders[: min(len(outsiders) * 3 // 4, len(people) // 4, _MOST_STRANGERS)]]
-        spare = unfitted
+        spare[sample] = False
     else:
-        groups = [people[start::count] if len(people) > 1 else people[:0] for start in range(count)]
-        spare = np.ones(len(labels), bool)
-    # Up to a tenth of a person's pictures, so that a fold's templates stay like the real ones.
-    share = np.maximum(1, counts // 10)[labels]
-    folds, wanted = [], _MOST_GENUINE
-    for number, group in enumerate(groups):
-        absent = np.isin(np.arange(len(counts)), group)
-        away = absent[labels]
-        in_turn = (counts[labels] > 1) & (places // share == number)
-        strangers = _earliest(away, places, _MOST_STRANGERS // min(len(groups), len(people)))
-        genuine = _earliest(~away & in_turn & spare, places, wanted)
-        wanted -= len(genuine)
-        if len(strangers) or len(genuine):
-            folds.append(Fold(absent, strangers, genuine))
+        groups = [people[start::count] for start in range(min(count, len(people))) if len(people) > 1]
+    folds, none = [], np.empty(0, np.intp)
+    for group in groups:
+        absent = np.zeros(len(counts), bool)
+        absent[group] = True
+        folds.append(Fold(absent, _earliest(absent[labels], places, _MOST_STRANGERS // len(groups)), none))
+    # Up to a tenth of a person's pictures at a time, so that a fold's templates stay like the real ones.
+    turns, held = places // np.maximum(1, counts // 10)[labels], 0
+    for turn in range(count):
+        if held < _ENOUGH_GENUINE and len(
+            genuine := _earliest(spare & (turns == turn), places, _MOST_GENUINE)
+        ):
+            folds.append(Fold(np.zeros(len(counts), bool), none, genuine))
+            held += len(genuine)
     return folds
 
 

@@ -10,6 +10,8 @@ _POWER = 2 / 3
 _USUAL_SPREAD, _BELIEF = 0.07, 4
 # With this many people, the sample's own tail counts as much as the bell curve.
 _TAIL_PEOPLE = 30
+# Two look-alikes each score high against the other, so a sample of distances knows less than it seems to.
+_CAUTION = 0.7
 # Distances under this are rounding.
 TINY = 0.01
 
@@ -22,7 +24,7 @@ def predicted_scores(
     `people` says whom each score came from: pictures of one person are no independent evidence.
     With `distances`, the scores are minus a distance, and so are the results.
     """
-    values = -((-scores) ** _POWER) if distances else scores
+    values, shares = (-((-scores) ** _POWER), _CAUTION * shares) if distances else (scores, shares)
     count = len(set(people.tolist()))
     bound = _bell_bound(values, count, shares, _USUAL_SPREAD * values.mean() if distances else None)
     if count >= 10:
