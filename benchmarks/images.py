@@ -15,7 +15,7 @@ def read_stack(folder: Path, pattern: str) -> np.ndarray:
 
 
 def varied_faces(data: Path, count: int, shape: tuple[int, int]) -> Iterator[np.ndarray]:
-    """Batches of `count` images in all: LFW photos scaled, then shifted, mirrored, brightened and given noise."""
+    """Batches of `count` images in all: LFW photos, shifted, mirrored, brightened and given noise."""
     random, (height, width) = np.random.default_rng(0), shape
     paths = sorted((data / "lfw").glob("*/*"))
     chosen = random.permutation(len(paths))[:count]

@@ -19,7 +19,7 @@ _DISTORTING = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE
 
 
 def parser(description: str | None, *, needs_data: bool = True) -> argparse.ArgumentParser:
-    """A parser with `--data`. Call it first: it restarts the benchmark if the environment would distort it."""
+    """A parser with `--data`. Call it first: it restarts a benchmark that the environment would distort."""
     if any(name in os.environ for name in _DISTORTING):
         clean = {name: value for name, value in os.environ.items() if name not in _DISTORTING}
         sys.exit(subprocess.call([sys.executable, *sys.orig_argv[1:]], env=clean))

@@ -73,7 +73,7 @@ class FaceSpace:
         """
         components = self.requested if n_components is None else checked_components(n_components)
         budget = parse_memory(memory)
-        if isinstance(images, np.ndarray) and images.shape == self.shape:
+        if isinstance(images, np.ndarray) and images.shape in (self.shape, self.eigenspace.mean.shape):
             images = images[None]
         with connect(cluster_for(images, cluster)) as mapper:
             source, shape = source_of(images, self.shape, mapper)
@@ -139,8 +139,8 @@ class FaceSpace:
 
     def __repr__(self) -> str:
         return (
-            f"<FaceSpace: {self.n_components} eigenfaces of shape {self.shape} from {self.n_images:,} images, "
-            f"{self.variance_shares.sum():.1%} of their variance>"
+            f"<FaceSpace: {self.n_components} eigenfaces of shape {self.shape} "
+            f"from {self.n_images:,} images, {self.variance_shares.sum():.1%} of their variance>"
         )
 
     def _repr_html_(self) -> str | None:

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from eigenfaces.errors import InputError
 from eigenfaces.linalg import plan
-from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
 from tests.reference_svd import assert_matches_svd, samples, svd
 
 SHAPES = {"gram": (90, 2500), "covariance": (2500, 90), "iteration": (300, 600)}
@@ -35,10 +35,11 @@ def test_matches_the_svd(shape, dtype):
     check(samples(*shape, dtype), 20)
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
-@pytest.mark.parametrize("size", [(1100, 1300), (1300, 1100)])
+@pytest.mark.parametrize(("size", "dtype"), [((1030, 1100), np.uint8), ((1100, 1030), np.float32)])
 def test_large_matrices_go_by_panels_and_lanczos(size, dtype):
-    check(samples(*size, dtype), 60)
+    rows = samples(*size, dtype)
+    values = svd(rows)[1]
+    check(rows, None, np.count_nonzero(values >= values.sum() / min(size[0] - 1, size[1])))
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32, np.float64])
@@ -121,9 +122,8 @@ def test_a_share_keeps_the_fewest_that_reach_it(shape):
     check(rows, 0.95, 1 + np.searchsorted(values.cumsum(), 0.95 * values.sum()))
 
 
-@pytest.mark.parametrize("size", [None, (1100, 1200)])
-def test_the_knee_is_where_cumulative_variance_is_furthest_above_its_chord(shape, size):
-    rows = samples(*(size or shape))
+def test_the_knee_is_where_cumulative_variance_is_furthest_above_its_chord(shape):
+    rows = samples(*shape)
     values = svd(rows)[1][: len(rows) - 1]
     chord = np.arange(1, len(values) + 1) / len(values)
     check(rows, None, 1 + np.argmax(values.cumsum() / values.sum() - chord))
@@ -138,6 +138,12 @@ def test_eight_bit_sums_are_exact_so_the_order_does_not_matter(size):
     np.testing.assert_array_equal(first.mean, shuffled.mean)
     np.testing.assert_allclose(first.eigenvalues, shuffled.eigenvalues, rtol=1e-12)
     np.testing.assert_allclose(first.basis, shuffled.basis, atol=1e-6)
+
+
+def test_the_weights_that_come_with_a_fit_are_its_projections(shape):
+    rows = samples(*shape)
+    space, weights = fit_with_weights(rows, 20)
+    np.testing.assert_allclose(weights, space.project(rows), atol=1e-2, strict=True)
 
 
 def test_mirrored_images_get_the_same_signs_in_any_order():

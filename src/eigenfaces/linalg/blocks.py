@@ -27,6 +27,11 @@ def origin_near(head: np.ndarray, precision: type[np.floating]) -> np.ndarray:
     return head.mean(axis=0, dtype=np.float64).astype(precision)
 
 
+def even_step(length: int, most: int) -> int:
+    """The step that cuts a length into the fewest pieces of at most `most`, all about equal."""
+    return -(-length // -(-length // most))
+
+
 def row_blocks(rows: Rows, height: int) -> Iterator[np.ndarray]:
     """The rows as stored, `height` at a time."""
     for start in range(0, rows.shape[0], height):
@@ -40,15 +45,19 @@ def shifted(block: np.ndarray, origin: np.ndarray, scratch: np.ndarray) -> np.nd
     np.copyto(tile, block)
     if block.dtype.kind == "f" and not np.isfinite(tile).all():
         raise InputError("the images hold NaN or infinity; replace those values or leave those images out")
-    tile -= origin
+    if origin.strides != (0,):
+        tile -= origin
+    elif origin[0]:  # one number for all pixels
+        tile -= origin[0]
     return tile
 
 
 def column_tiles(
     block: np.ndarray, origin: np.ndarray, width: int = TILE
 ) -> Iterator[tuple[slice, np.ndarray]]:
-    """Each `width` columns of block − origin, and where they lie. The next tile overwrites the last."""
-    scratch = np.empty(len(block) * min(width, len(origin)), origin.dtype)
+    """block − origin in even tiles of at most `width` columns, and where each lies. They share memory."""
+    width = even_step(len(origin), width)
+    scratch = np.empty(len(block) * width, origin.dtype)
     for start in range(0, len(origin), width):
         columns = slice(start, start + width)
         yield columns, shifted(block[:, columns], origin[columns], scratch)

@@ -16,6 +16,8 @@ from eigenfaces.linalg.symmetric import leading_eigenpairs, sum_products, unpack
 Strip = tuple[Matrix, np.ndarray]
 
 PIECE_BYTES = 4 << 20
+# A product with few rows is quickest on tiles of about this many values, which stay in the nearer caches.
+_THIN_TILE = 1 << 17
 
 
 def solve_gram(source: Source, components: Components, precision: type[np.floating], how: Pass) -> Solution:
@@ -32,7 +34,8 @@ def solve_gram(source: Source, components: Components, precision: type[np.floati
     gram -= means[:, None]
     total = float(gram.trace())
     values, vectors = leading_eigenpairs(gram, Choice(components, total, source.shape))
-    return Solution(values, total, count, blur, partial(combine_images, source, origin, values, vectors, how))
+    directions = partial(combine_images, source, origin, values, vectors, how)
+    return Solution(values, total, count, blur, directions, vectors)
 
 
 def combine_images(
@@ -43,8 +46,12 @@ def combine_images(
     weights = np.ones((k + 1, count))
     weights[:k] = vectors[:k] / np.sqrt(values[:k, None])
     weights[:k] -= weights[:k].mean(axis=1, keepdims=True)
+    largest = values[0] if k else 0
+    if source.dtype.itemsize == 1:
+        # The weights sum to zero, and 8-bit pixels are near enough to zero to need no origin.
+        origin, largest = np.broadcast_to(np.float32(0), width), max(largest, 255**2 * width)
     # A faint eigenface is a small difference of large images, which float32 would blur.
-    if k and values[k - 1] < 1e-5 * max(values[0], 1e4 * width * (source.dtype.itemsize == 1)):
+    if k and values[k - 1] < 1e-5 * largest:
         origin = origin.astype(np.float64)
     dtype = result_dtype(source.dtype)
     sums = np.empty((k + 1, width), dtype)
@@ -94,7 +101,7 @@ def _weighted_sums(
     """weights (k + 1, n) @ strip. The last row, all ones, is turned into the mean."""
     origin = strip[1]
     sums, start = np.empty((len(weights), len(origin)), origin.dtype), 0
-    for tile in tiles(strip, read_bytes):
+    for tile in tiles(strip, read_bytes, max(_THIN_TILE // weights.shape[1], TILE // 2)):
         np.matmul(weights, tile, out=sums[:, start : start + tile.shape[1]])
         start += tile.shape[1]
     sums[-1] = sums[-1].astype(np.float64) / weights.shape[1] + origin

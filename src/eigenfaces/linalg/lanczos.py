@@ -109,7 +109,7 @@ def _restart(
 
 def _orthonormalise(rows: np.ndarray, basis: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Make rows (b, size) orthonormal to each other and to the basis, in place; old = result @ new."""
-    factor = np.eye(len(rows))
+    factor = None
     while True:
         squares, turn = np.linalg.eigh(rows @ rows.T)
         floor = 1e-14 * squares[-1] + 1e-60
@@ -119,7 +119,7 @@ def _orthonormalise(rows: np.ndarray, basis: np.ndarray, random: np.random.Gener
             rows += random.standard_normal(rows.shape) * (1e-7 * np.sqrt(floor / rows.shape[1]))
         lengths = np.sqrt(np.maximum(squares, floor))
         rows[:] = (turn / lengths).T @ rows
-        factor = factor @ (turn * lengths)
+        factor = turn * lengths if factor is None else factor @ (turn * lengths)
         # Scaling short rows up has magnified their rounding errors along the basis.
         overlaps = rows @ basis.T
         rows -= overlaps @ basis

@@ -9,7 +9,7 @@ from eigenfaces.linalg.budget import machine_memory
 from eigenfaces.linalg.choice import Choice, Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.rows import Mapper, Rows
-from eigenfaces.linalg.solve import check_samples, fit_eigenspace
+from eigenfaces.linalg.solve import as_source, fit_eigenspace
 from eigenfaces.linalg.source import RowSource, Source
 
 # Up to this many new samples are merged as they are; more are first reduced to a space of their own.
@@ -29,8 +29,7 @@ def update_eigenspace(
     The mean, count and total variance are exact. So is the rest, but for the directions that were cut.
     """
     components = checked_components(components)
-    source = rows if isinstance(rows, Source) else RowSource(rows)
-    check_samples(source)
+    source = as_source(rows)
     count, width = source.shape
     if width != len(space.mean):
         raise InputError(f"the space has images of {len(space.mean):,} pixels, but these have {width:,}")
@@ -42,9 +41,7 @@ def update_eigenspace(
             spread -= mean
         scatter = float(np.vdot(spread, spread))
     else:
-        # Directions that are minor among the new samples may still count in the sum.
-        generous = 2 * max(components if isinstance(components, int) else 0, len(space.basis)) + 16
-        new = fit_eigenspace(source, generous, memory=memory, mapper=mapper)
+        new = fit_eigenspace(source, _generous(components), memory=memory, mapper=mapper)
         spread, mean, count = _spread(new), new.mean.astype(np.float64), new.count
         scatter = new.total_variance * (count - 1)
     both = space.count + count
@@ -67,6 +64,13 @@ def update_eigenspace(
         count=both,
         total_variance=scatter / (both - 1),
     )
+
+
+def _generous(components: Components) -> Components:
+    """More than was asked for, since directions that are minor among the new samples may count in the sum."""
+    if isinstance(components, int):
+        return 2 * components + 16
+    return components and (1 + components) / 2
 
 
 def _spread(space: Eigenspace) -> np.ndarray:

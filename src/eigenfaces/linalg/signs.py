@@ -5,8 +5,8 @@ import numpy as np
 _TIE = 1 - 1e-4
 
 
-def fix_signs(basis: np.ndarray) -> None:
-    """Make each row's entry of largest magnitude positive, in place.
+def fix_signs(basis: np.ndarray) -> np.ndarray:
+    """Make each row's entry of largest magnitude positive, in place; the signs (k,) that did it.
 
     Mirrored images give rows whose extremes are equal and opposite, which rounding must not decide:
     among entries within 0.01% of the largest, the first counts.
@@ -17,3 +17,4 @@ def fix_signs(basis: np.ndarray) -> None:
         flips[row] = basis[row, np.argmax(np.abs(basis[row]) >= _TIE * max(highs[row], lows[row]))] < 0
     for row in np.flatnonzero(flips):
         np.negative(basis[row], out=basis[row])
+    return np.where(flips, -1, 1)

@@ -17,6 +17,7 @@ class Solution:
     count: int
     blur: float  # how far rounding may have moved any eigenvalue
     directions: Callable[[int], tuple[np.ndarray, np.ndarray]]  # k → mean (d,), basis (k, d)
+    image_vectors: np.ndarray | None = None  # eigenvectors (any, n) of AᵀA, where those were found
 
 
 class OutOfRangeError(InputError):

@@ -26,7 +26,6 @@ from eigenfaces.linalg.triangular import solve_triangular
 _CLEAR = 1e4
 
 
-@np.errstate(over="ignore", invalid="ignore")  # both are checked for, and refused in words
 def fit_eigenspace(
     rows: Rows | Source, components: Components = None, *, memory: int | None = None, mapper: Mapper = map
 ) -> Eigenspace:
@@ -35,9 +34,32 @@ def fit_eigenspace(
     `components` is a count, cut to the rank; a share of the variance; or None for the spectrum's knee.
     The fit takes at most `memory` bytes, and runs its passes through `mapper`.
     """
-    components = checked_components(components)
+    return _fit(rows, checked_components(components), memory, mapper)[0]
+
+
+def fit_with_weights(rows: np.ndarray, components: Components = None) -> tuple[Eigenspace, np.ndarray]:
+    """The space and the weights (n, k) of its own rows (n, d), which the Gram solver has for nothing."""
+    space, weights = _fit(rows, checked_components(components), None, map)
+    return space, space.project(rows) if weights is None else weights
+
+
+def as_source(rows: Rows | Source) -> Source:
+    """The rows as a source, if a space can be fitted to them."""
     source = rows if isinstance(rows, Source) else RowSource(rows)
-    check_samples(source)
+    if source.dtype.kind not in "buif":
+        raise InputError(f"images of type {source.dtype} cannot be used; give uint8, uint16 or floats")
+    if 0 in source.shape:
+        raise InputError(f"there is nothing to fit: {source.shape[0]} images of {source.shape[1]} pixels")
+    if source.shape[1] > MAX_PIXELS:
+        raise LimitError(f"images of {source.shape[1]:,} pixels are past the limit of {MAX_PIXELS:,}")
+    return source
+
+
+@np.errstate(over="ignore", invalid="ignore")  # both are checked for, and refused in words
+def _fit(
+    rows: Rows | Source, components: Components, memory: int | None, mapper: Mapper
+) -> tuple[Eigenspace, np.ndarray | None]:
+    source = as_source(rows)
     plan = plan_fit(source, components, memory, mapper)
     if plan.gather is None:
         return _run(source, components, plan)
@@ -46,43 +68,42 @@ def fit_eigenspace(
         return _run(copy, components, plan if mapper is map else plan_fit(copy, components, memory, map))
 
 
-def check_samples(source: Source) -> None:
-    if source.dtype.kind not in "buif":
-        raise InputError(f"images of type {source.dtype} cannot be used; give uint8, uint16 or floats")
-    if 0 in source.shape:
-        raise InputError(f"there is nothing to fit: {source.shape[0]} images of {source.shape[1]} pixels")
-    if source.shape[1] > MAX_PIXELS:
-        raise LimitError(f"images of {source.shape[1]:,} pixels are past the limit of {MAX_PIXELS:,}")
-
-
-def _run(source: Source, components: Components, plan: Plan) -> Eigenspace:
+def _run(source: Source, components: Components, plan: Plan) -> tuple[Eigenspace, np.ndarray | None]:
     dtype, width = result_dtype(source.dtype), source.shape[1]
-    for solution, summed_in_float64 in _attempts(source, components, plan):
-        choice = Choice(components, solution.total, (solution.count, width))
-        values = solution.values[: choice.count(solution.values)]
-        doubtful = values < _CLEAR * solution.blur
-        if summed_in_float64 and dtype == np.float32:
-            doubtful &= values > solution.blur  # such samples hold nothing finer: the rest are zero
-        if not doubtful.any():
-            break
-    # Below this, a direction is only the rounding of samples that were stored in float32.
-    floor = 1e-14 * solution.total if dtype == np.float32 else 0
-    k = int(np.count_nonzero(values > max(solution.blur, floor)))
+    solution, values = _resolved(source, components, plan)
+    k = len(values)
     if (size := k * width * np.dtype(dtype).itemsize) > plan.budget:
         raise LimitError(
-            f"the {k:,} eigenfaces chosen would take {in_words(size)} of the {in_words(plan.budget)} allowed; "
+            f"the {k:,} eigenfaces chosen take {in_words(size)} of the {in_words(plan.budget)} allowed; "
             "allow more memory or ask for a smaller count"
         )
     mean, basis = solution.directions(k)
     basis = np.asarray(basis, dtype, order="C")
-    if plan.solver == "gram" and k and values[k - 1] < 1e-7 * values[0]:
+    if plan.solver == "gram" and k and values[-1] < 1e-7 * values[0]:
         # Dividing by a small √λ magnifies what rounding left of the strong directions in the faint ones.
         wide = basis.astype(np.float64, copy=False)
         basis[:] = np.linalg.inv(np.linalg.cholesky(wide @ wide.T)) @ wide
-    fix_signs(basis)
+    signs, images = fix_signs(basis), solution.image_vectors
+    weights = None if images is None else (images[:k].T * (signs * np.sqrt(values))).astype(dtype, order="C")
     divisor = max(1, solution.count - 1)
     total = solution.total if solution.total > solution.blur else 0.0
-    return Eigenspace(mean.astype(dtype), basis, values[:k] / divisor, solution.count, total / divisor)
+    return Eigenspace(mean.astype(dtype), basis, values / divisor, solution.count, total / divisor), weights
+
+
+def _resolved(source: Source, components: Components, plan: Plan) -> tuple[Solution, np.ndarray]:
+    """The first solution that is sure of every eigenvalue wanted, and those of them above the rank's cut."""
+    narrow = result_dtype(source.dtype) == np.float32
+    for solution, summed_in_float64 in _attempts(source, components, plan):
+        choice = Choice(components, solution.total, (solution.count, source.shape[1]))
+        values = solution.values[: choice.count(solution.values)]
+        doubtful = values < _CLEAR * solution.blur
+        if summed_in_float64 and narrow:
+            doubtful &= values > solution.blur  # they hold nothing finer, so the rest are zero
+        if not doubtful.any():
+            break
+    # Below this, a direction is only the rounding of samples that were stored in float32.
+    floor = 1e-14 * solution.total if narrow else 0
+    return solution, values[values > max(solution.blur, floor)]
 
 
 def _attempts(source: Source, components: Components, plan: Plan) -> Iterator[tuple[Solution, bool]]:

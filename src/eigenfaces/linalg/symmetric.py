@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from eigenfaces.linalg.blocks import even_step
 from eigenfaces.linalg.choice import Choice
 from eigenfaces.linalg.lanczos import Search, lanczos
 from eigenfaces.linalg.threads import serial_blas
@@ -16,7 +17,7 @@ _SERIAL_SIZE = 1000
 
 def panel_height(size: int) -> int:
     """The lower triangle is kept as panels of this many rows, each reaching to the diagonal."""
-    return -(-size // -(-size // _PANEL_ROWS))
+    return even_step(size, _PANEL_ROWS)
 
 
 def packed_size(size: int) -> int:
@@ -26,10 +27,11 @@ def packed_size(size: int) -> int:
 def sum_products(blocks: Iterable[np.ndarray], size: int) -> np.ndarray:
     """ΣBBᵀ over blocks B (size, any), packed. Each product is in B's precision, and the sum in float64."""
     packed, scratch = np.zeros(packed_size(size)), None
+    panels = list(_panels(packed, size))
     for block in blocks:
         if scratch is None:
             scratch = np.empty(panel_height(size) * size, block.dtype)
-        for start, stop, panel in _panels(packed, size):
+        for start, stop, panel in panels:
             rows, product = block[start:stop], scratch[: panel.size].reshape(panel.shape)
             np.matmul(rows, block[:start].T, out=product[:, :start])
             # NumPy calls syrk for a matrix times its own transpose, which halves the work.

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import zlib
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,6 +30,7 @@ def write_model(
     arrays["basis"] = space.basis.reshape(len(space.basis), *shape)
     _check_limits(path, space.mean.size, sum(array.nbytes for array in arrays.values()) + _MAX_HEADER_BYTES)
     metadata = {"format": FORMAT, "version": str(VERSION), "components": json.dumps(requested)}
+    metadata["crc32"] = _checksum(arrays)
     return write_output(path, pack(arrays, metadata), _is_model)
 
 
@@ -41,7 +43,10 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...
             _check_limits(path, math.prod(map(int, header["mean"]["shape"])), size)
             file.seek(0)
             arrays = unpack(np.fromfile(file, np.uint8).data)
-        return *_checked(arrays), checked_components(json.loads(header["__metadata__"]["components"]))
+        metadata = header["__metadata__"]
+        if metadata["crc32"] != _checksum(arrays):
+            raise ValueError("the checksum differs")
+        return *_checked(arrays), checked_components(json.loads(metadata["components"]))
     except OSError as error:
         raise StoreError(f"{path}: cannot be read: {error.strerror or error}") from error
     except (LimitError, _WrongFormatError):
@@ -88,6 +93,13 @@ def _check_limits(path: str | os.PathLike[str], pixels: int, size: int) -> None:
         )
 
 
+def _checksum(arrays: dict[str, np.ndarray]) -> str:
+    total = 0
+    for name in sorted(arrays):
+        total = zlib.crc32(np.ascontiguousarray(arrays[name]).data, total)
+    return str(total)
+
+
 def _checked(arrays: dict[str, np.ndarray]) -> tuple[Eigenspace, tuple[int, ...]]:
     """The space that the arrays hold; a ValueError if they cannot be one."""
     mean, basis, values = arrays["mean"], arrays["basis"], arrays["eigenvalues"]
@@ -101,7 +113,7 @@ def _checked(arrays: dict[str, np.ndarray]) -> tuple[Eigenspace, tuple[int, ...]
         raise ValueError("the arrays do not belong together")
     flat = {"mean": mean.ravel(), "basis": basis.reshape(len(values), mean.size)}
     space = Eigenspace.from_arrays(arrays | flat)
-    # Each eigenface has unit length, so one quick pass finds zeroed stretches, wild values and NaN.
+    # Each eigenface has unit length, so one quick pass finds wild values and NaN.
     with np.errstate(all="ignore"):
         lengths = np.vecdot(space.basis, space.basis)
     if not (
@@ -109,7 +121,7 @@ def _checked(arrays: dict[str, np.ndarray]) -> tuple[Eigenspace, tuple[int, ...]
         and np.isfinite(mean).all()
         and np.all((values > 0) & (values < np.inf))
         and len(values) < space.count
-        and 0 <= space.total_variance < np.inf
+        and 0.99 * values.sum() <= space.total_variance < np.inf
     ):
         raise ValueError("the numbers cannot come from a fit")
     return space, mean.shape

@@ -11,7 +11,10 @@ from eigenfaces.linalg.mapped import MappedRows
 from eigenfaces.linalg.plan import MAX_EXACT
 from eigenfaces.linalg.source import Pass, Source
 
-_HEAD_BYTES = 4 << 20
+_HEAD_ROWS, _HEAD_BYTES = 32, 1 << 18
+_NOT_AFRESH = (
+    "the batches differ between two readings; they must start afresh each time that they are iterated"
+)
 
 
 class BatchSource(Source):
@@ -21,13 +24,14 @@ class BatchSource(Source):
 
     def __init__(self, start: Callable[[], Iterable[Any]], count: int | None = None) -> None:
         self._start, self._count = start, count
+        self._reading: Iterator[Any] | None = None
         self.image_shape: tuple[int, ...] = ()
         batches = self._batches()
         first = next(batches, None)
         if first is None:
             raise InputError("there is nothing to fit: the batches hold no images")
         seen, width = first.shape
-        self._head = np.array(first[0 : max(1, _HEAD_BYTES // (width * self.dtype.itemsize))])
+        self._head = np.array(first[0 : max(1, min(_HEAD_ROWS, _HEAD_BYTES // width))])
         # Past this count no choice of solver depends on it, so the rest need not be read to learn it.
         while count is None and seen <= min(width, MAX_EXACT) and (batch := next(batches, None)) is not None:
             seen += batch.shape[0]
@@ -54,8 +58,9 @@ class BatchSource(Source):
 
     def _batches(self) -> Iterator[np.ndarray | MappedRows]:
         """One reading, as flat rows, held to the shape, type and count of the readings before it."""
-        seen = 0
-        for number, batch in enumerate(map(np.asanyarray, self._start())):
+        seen, reading = 0, iter(self._start())
+        reused, self._reading = reading is self._reading, reading
+        for number, batch in enumerate(map(np.asanyarray, reading)):
             if batch.ndim not in (2, 3) or 0 in batch.shape[1:]:
                 raise InputError(
                     f"batch {number} has shape {batch.shape}; give (n, height, width) or (n, pixels)"
@@ -67,14 +72,14 @@ class BatchSource(Source):
                     f"batch {number} has {batch.dtype} images of shape {batch.shape[1:]}, "
                     f"but the first has {self.dtype} images of shape {self.image_shape}"
                 )
+            # An iterator that is handed out again must have been rewound, or batches would be lost.
+            if reused and not seen and len(batch) and batch[0].tobytes() != self._head[0].tobytes():
+                raise InputError(_NOT_AFRESH)
             seen += len(batch)
             if seen > (self._count or seen):
                 break
             if len(batch):
                 yield MappedRows.behind(batch) or batch.reshape(len(batch), math.prod(self.image_shape))
         if hasattr(self, "shape") and (seen < self.shape[0] or seen != (self._count or seen)):
-            raise InputError(
-                "the batches changed in number between two readings; they must start afresh and "
-                "give the same images each time that they are iterated"
-            )
+            raise InputError(_NOT_AFRESH)
         self._count = seen

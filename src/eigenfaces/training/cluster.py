@@ -155,5 +155,5 @@ def _wait_for_workers(client: "Client", count: int) -> None:
         client.wait_for_workers(count, timeout=_WORKER_SECONDS)
     except TimeoutError as error:
         raise EigenfacesError(
-            f"no worker joined the Dask scheduler in {_WORKER_SECONDS} s; start some with `dask worker ADDRESS`"
+            f"no worker joined the Dask scheduler in {_WORKER_SECONDS} s; run `dask worker ADDRESS`"
         ) from error

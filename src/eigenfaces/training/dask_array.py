@@ -40,12 +40,11 @@ class DaskSource(Source):
     def total(self, task: Task, how: Pass, combine: Callable[[Sums, Sums], Sums] = add) -> Sums:
         from dask import delayed
 
-        most = min(_TASK_BYTES // self.row_bytes, self.shape[0] // how.tasks)
-        whole_rows = self.array.rechunk(dict.fromkeys(range(1, self.array.ndim), -1))
-        chunks, together = whole_rows.to_delayed().ravel(), max(1, most // max(whole_rows.chunks[0]))
+        chunks = self.array.rechunk(dict.fromkeys(range(1, self.array.ndim), -1)).to_delayed().ravel()
+        tasks = how.tasks * -(-self.array.nbytes // (_TASK_BYTES * how.tasks))
         # One node for all tasks, so that any arrays that the task holds travel once to each worker.
         shared = delayed(partial(_over_chunks, task), traverse=False)
-        sums = [delayed(_call)(shared, *chunks[at : at + together]) for at in range(0, len(chunks), together)]
+        sums = [delayed(_call)(shared, *group) for group in np.array_split(chunks, min(tasks, len(chunks)))]
         while len(sums) > 1:
             sums = [delayed(_join)(combine, *sums[at : at + _FAN_IN]) for at in range(0, len(sums), _FAN_IN)]
         return deepcopy(self.client.compute(sums[0]).result())

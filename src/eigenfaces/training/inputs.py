@@ -28,7 +28,7 @@ def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple
     """The images as a source, and the shape of one. Pictures are scaled to `picture_shape`; arrays never."""
     if is_picture(images):
         images = [images]
-    elif isinstance(images, Iterator):
+    elif isinstance(images, Iterator) and type(images).__module__ in ("builtins", "itertools"):
         images = _listed(images)
     if isinstance(images, list | tuple):
         if any(map(is_picture, images)):
@@ -41,6 +41,8 @@ def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple
         if isinstance(mapper, ClusterMapper):
             return DaskSource(images, mapper.client), images.shape[1:]
         return local_source(images), images.shape[1:]
+    if np.ndim(getattr(images, "mask", 0)) and images.mask.any():
+        raise InputError("some pixels are masked; fill them in, or leave those images out")
     if hasattr(images, "__array__"):
         # An HDF5 or Zarr array stays where it is, and is read by slices.
         sliceable = isinstance(getattr(images, "dtype", None), np.dtype) and hasattr(images, "chunks")
@@ -67,6 +69,7 @@ def pictures_source(items: Sequence[Any], shape: Shape | None) -> tuple[RowSourc
 
 
 def _listed(items: Iterator[Any]) -> list[Any]:
+    """The pictures from an iterator that cannot be rewound, such as `Path.glob` gives."""
     first = next(items, None)
     if first is None:
         return []

@@ -1,0 +1,26 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from eigenfaces.errors import InputError
+from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.linalg.threads import thread_count
+from tests.reference_svd import samples
+
+
+@pytest.mark.parametrize("shape", [(400, 3000), (3000, 400)])
+def test_overlapping_fits_agree_with_one_thread_and_leave_blas_as_it_was(shape):
+    rows = samples(*shape)
+    with threadpool_limits(1):
+        expected = fit_eigenspace(rows, 10)
+    with threadpool_limits(3), ThreadPoolExecutor(3) as pool:
+        before = thread_count()
+        for space in pool.map(fit_eigenspace, [rows] * 3, [10] * 3):
+            np.testing.assert_allclose(space.basis, expected.basis, atol=1e-6)
+        spoiled = rows.astype(np.float32)
+        spoiled[-1, -1] = np.nan
+        with pytest.raises(InputError):
+            fit_eigenspace(spoiled, 10)
+        assert thread_count() == before
