@@ -1,5 +1,6 @@
 """Optional dependencies, and what to tell a user who lacks one."""
 
+import sys
 from importlib.util import find_spec
 
 from eigenfaces.errors import MissingExtraError
@@ -17,7 +18,8 @@ _MODULES = {
 
 def installed(extra: str) -> bool:
     """Whether the extra is present. Imports nothing."""
-    return all(find_spec(module) is not None for module in _MODULES[extra])
+    # `find_spec` raises on a module that another thread is still importing.
+    return all(sys.modules.get(module) or find_spec(module) for module in _MODULES[extra])
 
 
 def require(extra: str, purpose: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import note, print_json, print_table
+from eigenfaces.cli.output import box_text, note, print_json, print_table
 from eigenfaces.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def command(
 def table_row(match: "Match", *, top: bool = False, learn: bool = False) -> dict[str, object]:
     row: dict[str, object] = {
         "File": match.file,
-        "Box": match.box and "{},{} {}x{}".format(*match.box),
+        "Box": box_text(match.box),
         "Outcome": match.outcome.replace("_", " "),
         "Name": match.name,
         "Nearest": match.nearest,

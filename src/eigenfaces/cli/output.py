@@ -43,6 +43,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         click.echo("  ".join(cells).rstrip())
 
 
+def box_text(box: Sequence[int] | None) -> str | None:
+    return "{},{} {}x{}".format(*box) if box else None
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3f}"
