@@ -26,6 +26,7 @@ import numpy as np
 from benchmarks import measure
 from eigenfaces import Gallery
 from eigenfaces.imaging.decode import load_picture
+from eigenfaces.linalg.threads import serial_blas
 from eigenfaces.sources.collect import collect
 from eigenfaces.sources.parallel import thread_count
 
@@ -169,7 +170,8 @@ def rows(gallery: Path, jobs: Sequence[Job], clients: int) -> Iterator[measure.R
     copies = [shutil.copy(gallery, gallery.with_suffix(f".{use}")) for use in ("library", "service", "check")]
     queries = [job for job in jobs if not job.name]
     trial = queries[:_TRIAL_REQUESTS]
-    with Gallery(copies[0]) as library:
+    # The library gets the same help as the service: BLAS threads that do not compete with its own.
+    with Gallery(copies[0]) as library, serial_blas():
         ask = by_library(library)
         drive(trial, ask, 1)
         threads = max({1, thread_count(), clients}, key=lambda count: drive(trial, ask, count)[1])
@@ -179,15 +181,15 @@ def rows(gallery: Path, jobs: Sequence[Job], clients: int) -> Iterator[measure.R
         )
         library_rate = drive(jobs, ask, threads)[1]
     with by_service(copies[1]) as send:
-        drive(trial, send, clients)
+        warm_up = drive(trial, send, clients)[0]
         results, rate = drive(jobs, send, clients)
-    with Gallery(copies[2]) as check:
+    with Gallery(copies[2]) as check, serial_blas():
         wrong = count_wrong(results, check)
     waits = np.quantile([done.seconds for done in results if not done.job.name], [0.5, 0.99, 1])
 
     work = f"{len(jobs):,} requests from {clients} clients, {len(jobs) - len(queries)} of them enrolments"
     yield measure.Row(work, f"{rate:.0f} a second")
-    yield measure.at_most("Failed", sum(done.reply is None for done in results), 0)
+    yield measure.at_most("Failed", sum(done.reply is None for done in warm_up + results), 0)
     yield measure.at_most("Wrong answers", wrong, 0)
     peer = f"{library_rate:.0f} a second on {threads} threads, its best"
     yield measure.at_least(

@@ -1,4 +1,5 @@
 import json
+import select
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
@@ -45,6 +46,11 @@ def test_a_full_service_refuses_and_recovers(gallery, cast):
             wait_until(lambda: identify(client, cast["Cy"][4]).is_success)
 
 
-def test_a_stalled_upload_is_dropped(gallery):
-    with serving(gallery, limits=Limits(pause_seconds=0.05)) as client, begun(client, 1000) as upload:
-        assert upload.getresponse().status == 408
+def test_stalled_and_trickling_uploads_are_dropped(gallery):
+    with serving(gallery, limits=Limits(pause_seconds=0.2)) as client:
+        with begun(client, 300) as upload:
+            assert upload.getresponse().status == 408
+        with begun(client, 300) as upload:
+            while not select.select([upload.sock], [], [], 0.05)[0]:
+                upload.send(b"x")
+            assert upload.getresponse().status == 408

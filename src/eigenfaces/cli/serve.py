@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, note
+from eigenfaces.cli.output import note
+from eigenfaces.wording import counted
 
 
 @click.command("serve")

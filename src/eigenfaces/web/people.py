@@ -44,7 +44,7 @@ async def enroll(
     """Add pictures to a person, new or known. It takes effect at once.
 
     Pictures that cannot be used are listed and the rest are enrolled. If none can be used the status is 422,
-    or 409 if they all belong to somebody else.
+    or, without `box`, 409 if they all belong to somebody else.
     """
     name, uploads = clean_name(name), [take_one(image)] if box else take(image)
 

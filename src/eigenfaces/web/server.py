@@ -44,8 +44,13 @@ def url_of(listener: socket.socket) -> str:
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     """Start it with `run([listener])`."""
-    # An access log would keep the names of people who were forgotten.
     config = uvicorn.Config(
-        app, access_log=False, log_level="error", server_header=False, ws="none", timeout_keep_alive=75
+        app,
+        http="h11",  # httptools is quicker, but takes headers of any size
+        ws="none",
+        access_log=False,  # it would keep the names of people who were forgotten
+        log_level="error",
+        server_header=False,
+        timeout_keep_alive=75,  # longer than clients and proxies keep an idle connection
     )
     return uvicorn.Server(config)

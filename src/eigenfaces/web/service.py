@@ -12,6 +12,7 @@ from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
 from eigenfaces.gallery.snapshot import Snapshot
+from eigenfaces.linalg.threads import serial_blas
 from eigenfaces.sources.parallel import thread_count
 from eigenfaces.web.limits import Limits, busy
 
@@ -31,7 +32,7 @@ class Service:
         self._revision = ""
 
     async def query(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.wrap_future(self._readers.submit(work))
+        return await asyncio.wrap_future(self._readers.submit(_with_serial_blas, work))
 
     async def change(self, work: Callable[[], Result]) -> Result:
         if self._changes >= self.limits.changes:
@@ -53,6 +54,12 @@ class Service:
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)
         self._writer.shutdown(cancel_futures=True)
+
+
+def _with_serial_blas(work: Callable[[], Result]) -> Result:
+    # Requests already fill the cores. BLAS's own threads would spend half of the time spinning.
+    with serial_blas():
+        return work()
 
 
 async def _service(request: Request) -> Service:
