@@ -3,13 +3,14 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 
 from benchmarks import accuracy_defaults as defaults
 from benchmarks import accuracy_opencv as opencv
 from benchmarks.accuracy_protocols import protocol, use_yunet
+from benchmarks.detection import rows as detection_rows
 from benchmarks.measure import Row, parser, print_table, report
+from benchmarks.methods import rows as classical_rows
 from eigenfaces.evaluation import evaluate_pairs
 from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
 
@@ -27,9 +28,9 @@ PROMISES = {
     "no-faces": defaults.no_faces,
     "real-faces": defaults.real_faces,
     "grown": defaults.grown,
-    "scenes": lambda data: import_module("benchmarks.detection").rows(data),
+    "scenes": detection_rows,
     "cascade": defaults.cascade,
-    "classical": lambda data: import_module("benchmarks.methods").rows(data),
+    "classical": classical_rows,
 }
 RIVALS = (*opencv.RECOGNISERS, *(name for name in METHOD_NAMES if name != DEFAULT_METHOD))
 

@@ -1,10 +1,13 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from sklearn.decomposition import PCA
 
+from eigenfaces.cli import main
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation import evaluate_pairs
 from eigenfaces.evaluation.metrics import best_threshold
@@ -72,3 +75,9 @@ def test_a_file_of_one_fold_is_dealt_into_ten(lfw):
 def test_the_wrong_folder_is_an_error_that_names_a_picture(lfw):
     with pytest.raises(InputError, match=r"elsewhere.*\.jpg: cannot be read"):
         evaluate_pairs(lfw[0], lfw[1] / "elsewhere")
+
+
+def test_the_command_gives_the_same_accuracy(lfw):
+    arguments = ["evaluate", str(lfw[1]), "--pairs", str(lfw[0]), "--crops", "--json"]
+    (line,) = json.loads(CliRunner().invoke(main, arguments).stdout)["results"]
+    assert line["accuracy"]["value"] == evaluate_pairs(*lfw, crops=True).results[0].figures["accuracy"].value

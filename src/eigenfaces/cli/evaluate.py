@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, note, print_json, print_table, say
+from eigenfaces.cli.output import note, print_json, print_table, say
 from eigenfaces.cli.progress import progress_bar
 from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
 from eigenfaces.outputs import check_output, write_output
+from eigenfaces.wording import counted
 
 if TYPE_CHECKING:
     from eigenfaces.evaluation import Evaluation
