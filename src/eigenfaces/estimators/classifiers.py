@@ -14,7 +14,7 @@ from eigenfaces.errors import InputError
 from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.neighbours import group_distances
-from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.linalg.solve import fit_with_weights
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS
 from eigenfaces.models.fisherfaces import SHRINKAGE, discriminant
 from eigenfaces.models.method import BATCH, Templates
@@ -75,8 +75,8 @@ class EigenfaceClassifier(NearestClassifier):
     """
 
     def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
-        self._space = fit_eigenspace(rows, components or DEFAULT_COMPONENTS)
-        self._keep(self._space.project(rows), labels)
+        self._space, weights = fit_with_weights(rows, components or DEFAULT_COMPONENTS)
+        self._keep(weights, labels)
 
     def _keep(self, points: np.ndarray, labels: np.ndarray) -> None:
         order, self._starts = _by_class(labels)
@@ -113,8 +113,7 @@ class FisherfaceClassifier(EigenfaceClassifier):
     def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
         check_scalar(self.n_eigenfaces, "n_eigenfaces", Integral, min_val=1)
         check_scalar(self.shrinkage, "shrinkage", Real, min_val=0, include_boundaries="neither")
-        space = fit_eigenspace(rows, self.n_eigenfaces)
-        weights = space.project(rows)
+        space, weights = fit_with_weights(rows, self.n_eigenfaces)
         directions = discriminant(weights, labels, components, self.shrinkage)
         self._space = replace(space, basis=directions.T @ space.basis)
         self._keep(weights @ directions, labels)

@@ -12,7 +12,7 @@ from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.merge import update_eigenspace
-from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
 
 
 class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -59,9 +59,7 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return self._keep(update_eigenspace(self._space, rows_like_fitted(self, X), self._request()))
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        rows = rows_to_fit(self, X)
-        space = fit_eigenspace(rows, self._request())
-        weights = space.project(rows)
+        space, weights = fit_with_weights(rows_to_fit(self, X), self._request())
         self._keep(space)
         return self._scaled(np.pad(weights, ((0, 0), (0, self.n_components_ - weights.shape[1]))))
 

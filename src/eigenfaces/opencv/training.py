@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
 from eigenfaces.opencv.model import EIGEN, FISHER, Model, project
 
 
@@ -33,8 +33,7 @@ def train_fisher(images: np.ndarray, labels: np.ndarray, components: int) -> Mod
     order = sorted(range(count), key=lambda index: (labels[index], images[index].tobytes()))
     # Inverting the scatter within people magnifies errors beyond what float32 allows.
     rows = images.reshape(count, -1)[order].astype(np.float64)
-    space = fit_eigenspace(rows, max(count - people, people - 1))
-    weights = space.project(rows)
+    space, weights = fit_with_weights(rows, max(count - people, people - 1))
     ratios, directions = fisher_directions(weights, labels[order])
     kept = slice(components or None)
     basis = directions[:, kept].T @ space.basis
