@@ -115,6 +115,11 @@ def test_enrolment_takes_only_a_clear_subject(photos, faces):
         photos.enrolment_face(picture(scene((400, 300), (faces[0], 60, 80, 1.2), (faces[1], 230, 80, 1.1))))
 
 
+def test_the_middle_of_a_row_is_not_the_subject(photos, faces):
+    with pytest.raises(InputError, match="holds 3 faces"):
+        photos.enrolment_face(picture(scene((400, 200), *[(faces[0], x, 40, 1) for x in (10, 154, 298)])))
+
+
 def test_copies_and_threads_answer_alike(photos, faces):
     pictures = [picture(scene((200 + 9 * n, 200), (face, 40, 30, 1))) for n, face in enumerate(faces)]
     expected = [photos.enrolment_face(item).crop for item in pictures]

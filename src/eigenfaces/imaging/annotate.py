@@ -77,7 +77,7 @@ def _draw(image: Image.Image, marks: Sequence[Mark], zoom: int) -> None:
     boxes = [[0, 0, *image.size] if mark.box is None else [int(v) * zoom for v in mark.box] for mark in marks]
     colours = [_COLOURS.get(mark.outcome, _OTHER_COLOUR) for mark in marks]
     for (x, y, width, height), colour in zip(boxes, colours, strict=True):
-        draw.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=max(2, side // 400))
+        draw.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=max(2, side // 250))
     # Labels go on last, so that no neighbour's box runs through one.
     taken: list[tuple[int, int, int, int]] = []
     for mark, box, colour in zip(marks, boxes, colours, strict=True):

@@ -21,8 +21,8 @@ from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
 MODES = ("crops", "photos")
 MAX_CROP_SIDE = 2048
 
-# An enrolment photo's subject must outweigh every other face by this much.
-_DOMINANCE = 2.0
+# An enrolment photo's subject must outweigh every other face by this much, in prominence and in area.
+_DOMINANCE, _LARGER = 2.0, 1.2
 # A crop's proportions, and its face's size, may differ from the gallery's by this factor.
 _LEEWAY = 1.35
 # Likeness to the mean face: enough to spare the detector, and enough when there is none to ask.
@@ -123,7 +123,7 @@ class Framing:
                 else f"{picture.name}: holds no face, and is not shaped like the gallery's crops"
             )
         found.sort(key=lambda face: -_prominence(face, picture))
-        if found[1:] and _prominence(found[0], picture) < _DOMINANCE * _prominence(found[1], picture):
+        if not all(_outweighs(found[0], other, picture) for other in found[1:]):
             raise InputError(
                 f"{picture.name}: holds {len(found)} faces, none clearly the subject; crop it to one person"
             )
@@ -208,6 +208,13 @@ def decide_framing(
     extras.require("photos", purpose if mode else f"these look like photos (if not, give --crops); {purpose}")
     finder = Finder(*best_detector(download=True))
     return Framing("photos", size or PHOTO_SIZE, PHOTO_SIZE, _points((LANDMARKS + 0.5) / PHOTO_SIZE), finder)
+
+
+def _outweighs(subject: Detection, other: Detection, picture: Picture) -> bool:
+    """Whether the other is a bystander. The middle one of a row of equals does not make the rest so."""
+    cut_off = (other.box[:2] < 0).any() or (other.box[:2] + other.box[2:] > picture.size).any()
+    smaller = subject.area >= _LARGER * other.area
+    return (smaller or cut_off) and _prominence(subject, picture) >= _DOMINANCE * _prominence(other, picture)
 
 
 def _prominence(face: Detection, picture: Picture) -> float:
