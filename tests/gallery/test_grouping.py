@@ -22,7 +22,7 @@ def test_people_are_found_without_their_number(people, count):
 
 
 def test_nothing_one_picture_and_copies_of_it(people, tmp_path):
-    path = people["s2"][0]
+    path = people["s1"][0]
     assert group([path]).faces == [(str(path), [0, 0, 92, 112], 1)]
     assert {face.group for face in group([path] * 3).faces} == {1}
     assert [failure.file for failure in group(tmp_path / "gone.jpg").failures] == [str(tmp_path / "gone.jpg")]

@@ -53,6 +53,7 @@ def command(gallery_path: Path, as_json: bool) -> None:
 
 def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
     from eigenfaces.gallery.summary import ENOUGH_PICTURES
+    from eigenfaces.models.audit import MOST_PICTURES
 
     yield "Gallery", f"{summary['file']} ({summary['bytes'] / 1e6:.1f} MB, format {summary['format']})"
     yield (
@@ -71,6 +72,8 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, (label, remark) in _COUNTS.items():
         if summary[key]:
             yield label, f"{counted(summary[key], 'picture')}; {remark}"
+    if summary["images"] > MOST_PICTURES:
+        yield "Labels", f"checked on a sample of about {MOST_PICTURES:,} pictures"
     if few := summary["few_pictures"]:
         others = f" and {len(few) - _MOST_NAMES:,} more" if len(few) > _MOST_NAMES else ""
         yield (

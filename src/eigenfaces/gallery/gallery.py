@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from eigenfaces.errors import InputError, NotFoundError
+from eigenfaces.errors import InputError
+from eigenfaces.gallery import editing
 from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
 from eigenfaces.gallery.contents import EnrolledPicture, Person, list_people, list_pictures
 from eigenfaces.gallery.cutting import Applicant, first_framing, with_stills
@@ -202,10 +203,7 @@ class Gallery:
     def unlearn(self, name: str | None = None, *, progress: Progress | None = None) -> int:
         """Erase what `learn` added, for one person or for everybody. Returns the count of pictures."""
         with self._change(progress=progress) as change:
-            whose = {} if name is None else {"person": person_named(change.records, name)}
-            ids = [picture.id for picture in change.records.pictures(kind="learned", **whose)]
-            change.erase(ids)
-        return len(ids)
+            return editing.unlearn(change, name)
 
     def people(self) -> list[Person]:
         """Everybody, by name."""
@@ -225,32 +223,13 @@ class Gallery:
 
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
         """Change a name. With `merge`, the new name may be somebody else's, who gets the pictures."""
-        new_name = clean_name(new_name)
         with self._change() as change:
-            person, other = person_named(change.records, name), change.records.person(new_name)
-            change.records.rename_staged(clean_name(name), new_name)
-            if other is None or other == person:
-                change.records.rename(person, new_name)
-            elif merge:
-                change.records.move_pictures(person, other)
-                change.must_refit = True
-            else:
-                raise InputError(f"{new_name!r} is already enrolled; merge (--merge) if they are one person")
+            editing.rename(change, name, new_name, merge)
 
     def forget(self, name: str, *, picture: int | None = None, progress: Progress | None = None) -> int:
         """Erase a person, or their picture with this id, from the file and the model. Returns the count."""
         with self._change(progress=progress) as change:
-            ids = change.records.staged_ids(clean_name(name))
-            if change.records.person(clean_name(name)) or not ids:
-                ids += [
-                    held.id for held in change.records.pictures(person=person_named(change.records, name))
-                ]
-            if picture is not None:
-                if picture not in ids:
-                    raise NotFoundError(f"{name!r} has no picture {picture}")
-                ids = [picture]
-            change.erase(ids)
-        return len(ids)
+            return editing.forget(change, name, picture)
 
     def refit(
         self,
