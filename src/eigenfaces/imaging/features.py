@@ -35,6 +35,14 @@ def describe(crops: np.ndarray) -> np.ndarray:
     return features
 
 
+def textures(features: np.ndarray) -> np.ndarray:
+    """What all cells share (n, CHANNELS / 2): the mark of a camera's sharpness and noise more than of a face.
+
+    The other channels cancel between left and right.
+    """
+    return features.reshape(-1, *SHAPE)[:, 0, ..., : CHANNELS // 2].mean(axis=(1, 2))
+
+
 def product_map(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The dot product of two rows of features, shared out among the pixels (h, w) that it came from."""
     cells = np.vecdot(_unfold(first), _unfold(second))

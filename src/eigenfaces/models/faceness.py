@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.imaging.features import CHANNELS, SHAPE
+from eigenfaces.imaging.features import CHANNELS, SHAPE, textures
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.
 LIMIT = 0.83
@@ -24,8 +24,7 @@ _CELL_WEIGHTS[:, 0] /= 2
 def layouts(features: np.ndarray) -> np.ndarray:
     """Unit rows (n, d / 2): how each cell of the symmetric part differs from the crop's overall texture."""
     cells = features.reshape(-1, *SHAPE)[:, 0].copy()
-    kept = cells[..., : CHANNELS // 2]  # the other channels cancel between left and right
-    kept -= kept.mean(axis=(1, 2), keepdims=True)
+    cells[..., : CHANNELS // 2] -= textures(features)[:, None, None]
     return _unit((_unit(cells) * _CELL_WEIGHTS).reshape(len(cells), -1))
 
 

@@ -55,9 +55,17 @@ class Codes:
     def vectors(self) -> np.ndarray:
         return self.decode(slice(None))
 
-    def scores(self, probe: np.ndarray, factors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """`factors` x one probe's products + `offsets`, (p,): exact for a shortlist, estimated below it."""
-        scores = factors * self._rough_products(probe) + offsets
+    def add_products(self, offsets: np.ndarray, factors: np.ndarray, probes: np.ndarray) -> np.ndarray:
+        """`offsets` + `factors` x the products (n, p) with probes (n, length).
+
+        Among many vectors this is exact for each probe's shortlist, and an estimate below it.
+        """
+        if len(self.scales) <= MOST_UNPACKED:
+            return offsets + factors * (probes @ self.vectors.T)
+        return np.array([self._shortlisted(*row) for row in zip(offsets, factors, probes, strict=True)])
+
+    def _shortlisted(self, offsets: np.ndarray, factors: np.ndarray, probe: np.ndarray) -> np.ndarray:
+        scores = offsets + factors * self._rough_products(probe)
         best = np.argpartition(scores, -SHORTLIST)[-SHORTLIST:]
         exact = factors[best] * (self.decode(best) @ probe) + offsets[best]
         np.minimum(scores, exact.min(), out=scores)

@@ -18,31 +18,32 @@ _ANTISYMMETRIC_RIDGE = 0.2
 _NEGLIGIBLE = 1e-6
 
 
-def fit_space(
-    features: np.ndarray, starts: np.ndarray, means: np.ndarray, components: int | float | None
-) -> Eigenspace:
-    """The eigenspace of features (n, d), person i's starting at `starts[i]`, with these means (p, d).
+def fit_space(people: list[np.ndarray], means: np.ndarray, components: int | float | None) -> Eigenspace:
+    """The eigenspace of each person's features (n, d), which have these means (p, d).
 
     It is that of the pictures and their mirror images together, whose symmetric and antisymmetric halves are
     uncorrelated: two small problems instead of one with twice the pictures.
     """
-    counts = np.diff(starts, append=len(features))
+    counts = np.array([len(features) for features in people])
+    count = int(counts.sum())
     weights = np.sqrt(np.minimum(1, _FULL_PICTURES / counts)).astype(np.float32)
     centre = (counts * weights / (counts @ weights)).astype(np.float32) @ means
     wanted = DEFAULT_COMPONENTS if components is None else components
-    bases, halves = [], []
+    rows = np.empty((count, len(centre) // 2), np.float32)
+    owned, bases, halves = np.split(rows, counts.cumsum()[:-1]), [], []
     for half in (slice(len(centre) // 2), slice(len(centre) // 2, None)):
         origins = means[:, half] - np.float32(np.sqrt(_BETWEEN)) * (means[:, half] - centre[half])
-        rows = features[:, half] - np.repeat(origins, counts, axis=0)
-        rows *= np.repeat(weights, counts)[:, None]
+        for own, features, origin, weight in zip(owned, people, origins, weights, strict=True):
+            np.subtract(features[:, half], origin, out=own)
+            own *= weight
         halves.append(fit_eigenspace(rows, wanted))
         bases.append(np.zeros((len(halves[-1].basis), len(centre)), np.float32))
         bases[-1][:, half] = halves[-1].basis
     values = np.concatenate([space.eigenvalues for space in halves])
     order = np.argsort(-values, kind="stable")[: None if isinstance(wanted, float) else wanted]
-    order = order[values[order] * len(features) > _NEGLIGIBLE]
+    order = order[values[order] * count > _NEGLIGIBLE]
     total = sum(space.total_variance for space in halves)
-    return Eigenspace(centre, np.concatenate(bases)[order], values[order], len(features), total)
+    return Eigenspace(centre, np.concatenate(bases)[order], values[order], count, total)
 
 
 def gains(space: Eigenspace) -> np.ndarray:

@@ -102,6 +102,10 @@ class Method(ABC):
         """Thresholds (p,) at which `rate` of strangers get any name, known without calibrating."""
         return None
 
+    def least_thresholds(self, rate: float, templates: Templates) -> np.ndarray | None:
+        """Floors (p,) under the thresholds, for strangers whom the gallery's own people cannot stand for."""
+        return None
+
     @abstractmethod
     def template(self, features: np.ndarray) -> np.ndarray:
         """The float32 rows (r, width) that stand for one person, from all their features."""

@@ -49,6 +49,8 @@ class Recogniser:
                 )
             prior = self.method.prior_threshold(rate, templates)
             thresholds = self.calibration.thresholds(rate, templates.people, prior)
+            if (least := self.method.least_thresholds(rate, templates)) is not None:
+                thresholds = np.maximum(thresholds, least)
             thresholds.flags.writeable = False
             templates.derived[key] = thresholds
         return templates.derived[key]

@@ -1,0 +1,38 @@
+"""The fitted people, kept so that anybody can be told how far they stand from the rest of the gallery."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from eigenfaces.imaging.features import SHAPE, textures
+from eigenfaces.linalg.eigenspace import Eigenspace
+from eigenfaces.linalg.neighbours import distances
+from eigenfaces.models import local_prior
+
+_MOST_PEOPLE = 1000
+
+
+class Cohort(NamedTuple):
+    """The means of c people's features, in brief."""
+
+    weights: np.ndarray  # (c, k) in the space
+    along: np.ndarray  # (c,) products with the space's mean
+    textures: np.ndarray  # (c, channels)
+
+    @classmethod
+    def of(cls, means: np.ndarray, space: Eigenspace) -> Self:
+        chosen = means[:: -(-len(means) // _MOST_PEOPLE)]
+        return cls(space.project(chosen), chosen @ space.mean, textures(chosen))
+
+    def lifts(self, means: np.ndarray, weights: np.ndarray, space: Eigenspace) -> np.ndarray:
+        """`local_prior.lift` (p,) of people with these means (p, d) and weights (p, k)."""
+        if len(self.along) == 1:
+            return np.zeros(len(means), np.float32)
+        products = weights @ self.weights.T + self.along + ((means - space.mean) @ space.mean)[:, None]
+        gaps = distances(textures(means), self.textures) ** 2 * (SHAPE[1] * SHAPE[2])
+        return local_prior.lift(-_closest(-products), _closest(gaps), np.vecdot(means, means))
+
+
+def _closest(gaps: np.ndarray) -> np.ndarray:
+    """Each row's mean over its smallest few. The very smallest is left out: it may be the person's own."""
+    return np.sort(gaps, axis=1)[:, 1 : 1 + local_prior.NEIGHBOURS].mean(axis=1)
