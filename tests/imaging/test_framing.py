@@ -215,6 +215,21 @@ print("cv2" in sys.modules)
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "False\n"
 
 
+def test_threads_may_race_to_the_first_detection(detector, faces, tmp_path):
+    (tmp_path / "face.png").write_bytes(encode_png(faces[0]))
+    script = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from eigenfaces.imaging.decode import load_picture
+from eigenfaces.imaging.framing import decide_framing
+def count(turn):
+    time.sleep(turn * 0.005)
+    return len(decide_framing([], "photos").faces(load_picture("face.png")))
+print(set(ThreadPoolExecutor(16).map(count, range(16))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "{1}\n"
+
+
 def test_bad_options_are_refused(faces):
     pictures = [picture(faces[0])]
     for options in ({"mode": "both"}, {"size": (0, 5)}, {"size": "64x64"}, {"size": (1.5, 2)}):

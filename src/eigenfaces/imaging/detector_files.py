@@ -4,11 +4,10 @@ import hashlib
 import os
 import threading
 from contextlib import suppress
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from eigenfaces.errors import InputError, MissingExtraError, StoreError
-from eigenfaces.outputs import write_output
 
 YUNET_NAME = "face_detection_yunet_2023mar.onnx"
 YUNET_SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
@@ -29,7 +28,7 @@ def is_yunet(model: bytes) -> bool:
 
 
 def cascade_file() -> bytes:
-    spec = find_spec("cv2")
+    spec = PathFinder.find_spec("cv2")  # Without the cost of importing it.
     try:
         return (Path(str(spec and spec.origin)).parent / "data" / _CASCADE_NAME).read_bytes()
     except OSError as error:
@@ -64,6 +63,8 @@ def _downloaded_yunet() -> bytes | None:
         return None
     from http.client import HTTPException
     from urllib.request import urlopen
+
+    from eigenfaces.outputs import write_output
 
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     address = f"{endpoint}/opencv/face_detection_yunet/resolve/main/{YUNET_NAME}"

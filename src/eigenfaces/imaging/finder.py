@@ -16,6 +16,8 @@ from eigenfaces.imaging.mean_face import filling_face, fills, settle
 DETECTORS = ("yunet", "cascade")
 
 _SURELY_A_FACE = 0.47
+# OpenCV swaps its own module while it is imported, so a second thread could get half of it.
+_LOADING = threading.Lock()
 
 
 class Finder:
@@ -35,7 +37,10 @@ class Finder:
 
     def find(self, picture: Picture) -> list[Detection]:
         """Every face, the largest first."""
-        detections = _detector(self.name, self.file).find(picture)
+        file = self.file
+        with _LOADING:
+            detector = _detector(self.name, file)
+        detections = detector.find(picture)
         if not detections:
             # Detectors go by a head's outline, so they miss or misjudge a close crop, which has none.
             landmarks, likeness = filling_face(picture)

@@ -1,5 +1,6 @@
 """Work on many pictures at once, with the results in order."""
 
+import math
 import os
 import time
 from collections import deque
@@ -12,14 +13,16 @@ Result = TypeVar("Result")
 
 _MAX_THREADS = 8
 # Quicker work than this is mostly Python, and threads would only fight over the interpreter's lock.
-_WORTH_A_THREAD = 0.0004
+_WORTH_A_THREAD = 0.00015
 _TIMED_ITEMS = 8
+# Quick items go to a thread in batches that take about this long, to spread the cost of handing them over.
+_BATCH_SECONDS, _MAX_BATCH = 0.002, 12
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on threads once the work proves slow enough to gain from them.
 
-    Reads only a few items ahead. An error is raised in its item's turn, after the results before it.
+    Reads only a few batches ahead. The function's error is raised in its item's turn.
     """
     remaining, threads = iter(items), thread_count()
     recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
@@ -28,23 +31,45 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         result = function(item)
         recent.append(time.thread_time() - start)
         yield result
-        if threads > 1 and sum(recent) - max(recent) > _WORTH_A_THREAD * _TIMED_ITEMS:
-            # The slowest is left out because a first call pays for imports.
-            ahead = list(islice(remaining, 2))
-            rest = chain(ahead, remaining)
-            yield from _on_threads(function, rest, threads) if len(ahead) > 1 else map(function, rest)
+        # Going by the quickest of several ignores a first call's imports.
+        if threads > 1 and len(recent) > 1 and min(recent) * len(recent) > _WORTH_A_THREAD * _TIMED_ITEMS:
+            size = min(math.ceil(_BATCH_SECONDS / min(recent)), _MAX_BATCH)
+            yield from _on_threads(function, _batches(remaining, size), threads)
             return
 
 
-def _on_threads(function: Callable[[Item], Result], items: Iterator[Item], threads: int) -> Iterator[Result]:
-    from concurrent.futures import ThreadPoolExecutor
+def _batches(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
+    while batch := list(islice(items, size)):
+        yield batch
+
+
+def _on_threads(
+    function: Callable[[Item], Result], batches: Iterator[list[Item]], threads: int
+) -> Iterator[Result]:
+    first = list(islice(batches, 2))
+    if len(first) < 2:
+        yield from map(function, chain(*first))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    def work(batch: list[Item], results: list[Result]) -> None:
+        for item in batch:
+            results.append(function(item))
+
+    def start(batch: list[Item]) -> tuple[Future[None], list[Result]]:
+        results: list[Result] = []
+        return pool.submit(work, batch, results), results
 
     pool = ThreadPoolExecutor(threads)
     try:
-        pending = deque(pool.submit(function, item) for item in islice(items, 4 * threads))
+        pending = deque(map(start, chain(first, islice(batches, 3 * threads - 2))))
         while pending:
-            yield pending.popleft().result()
-            pending.extend(pool.submit(function, item) for item in islice(items, 1))
+            future, results = pending.popleft()
+            error = future.exception()
+            yield from results
+            if error:
+                raise error
+            pending.extend(map(start, islice(batches, 1)))
     finally:
         pool.shutdown(cancel_futures=True)
 
