@@ -2,8 +2,8 @@
 
 import csv
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -11,9 +11,9 @@ from PIL import Image
 
 from benchmarks import measure
 from benchmarks.measure import Row, at_least, at_most, faster, median_time
+from eigenfaces import Gallery
+from eigenfaces.gallery.locate import locate
 from eigenfaces.imaging.decode import resize
-from eigenfaces.models.face_map import FaceMap
-from eigenfaces.models.face_search import search
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import Judgement, fit_recogniser
 
@@ -227,44 +227,52 @@ def crowd(data: Path) -> Iterator[Row]:
 
 
 def locating(data: Path) -> Iterator[Row]:
-    """Half of the AT&T people make the map; the others are pasted into scenes, 40 to 200 pixels high."""
+    """Half of the AT&T people are enrolled; the others are pasted into scenes, 40 to 200 pixels high."""
     crops, labels = att_all(data)
-    face_map, unseen = FaceMap.fit(crops[labels < 20], labels[labels < 20]), crops[labels >= 20]
-    rng, hits, alarms, seconds = np.random.default_rng(0), [], [], []
-    for path in sorted((data / "no-faces").iterdir()):
-        scene = read_grey(path).copy()
-        alarms.append(len(search(face_map, scene).boxes) > 0)
+    rng, unseen, pasted, boxes = np.random.default_rng(0), crops[labels >= 20], [], []
+    scenes = [read_grey(path) for path in sorted((data / "no-faces").iterdir())]
+    for scene in map(np.copy, scenes):
         height = int(rng.uniform(40, min(200, 0.8 * min(scene.shape))))
         width = round(height * 92 / 112)
         x, y = rng.integers(scene.shape[1] - width), rng.integers(scene.shape[0] - height)
         scene[y : y + height, x : x + width] = resize(unseen[rng.integers(len(unseen))], (width, height))
-        run = measure.watch(partial(search, face_map, scene))
-        boxes = run.result.boxes * (scene.shape[::-1] * 2)
-        hits.append(len(boxes) > 0 and overlap(boxes[0], np.array([x, y, width, height])) >= 0.5)
-        seconds.append(run.seconds)
+        pasted.append(scene)
+        boxes.append(np.array([x, y, width, height]))
+    people = {f"s{person}": crops[labels == person] for person in range(20)}
+    run = measure.watch(lambda: located_boxes("local", people, pasted + scenes))
+    hits = [
+        any(overlap(first, box) >= 0.5 for first in found[:1])
+        for found, box in zip(run.result, boxes, strict=False)
+    ]
     yield at_least(
         f"locate: the first find is the pasted face, {len(hits)} scenes", 100 * np.mean(hits), 90, "%"
     )
-    yield Row("locate: scenes without a face that have a find", f"{np.mean(alarms):.0%}")
-    yield Row("locate: median time a scene", measure.duration(np.median(seconds)))
+    alarms = np.mean([len(found) > 0 for found in run.result[len(hits) :]])
+    yield Row("locate: scenes without a face that have a find", f"{alarms:.0%}")
+    yield Row("locate: time a scene", measure.duration(run.seconds / len(run.result)))
 
     train, labels, test, truth = mnist(data)
-    face_map = FaceMap.fit(train[labels == 2][:600], np.zeros(600, int))
-    chosen = rng.choice(len(test), 900, replace=False)
-    page = (
-        np.pad(test[chosen], ((0, 0), (2, 2), (2, 2)))
-        .reshape(30, 30, 32, 32)
-        .swapaxes(1, 2)
-        .reshape(960, 960)
-    )
-    boxes = search(face_map, page).boxes
-    across, down = ((boxes[:, :2] + boxes[:, 2:] / 2) * 30).astype(int).T
-    twos = truth[chosen].reshape(30, 30) == 2
-    found = np.zeros_like(twos)
-    found[down, across] = True
+    chosen = np.random.default_rng(0).choice(len(test), 900, replace=False)
+    cells = np.pad(test[chosen], ((0, 0), (2, 2), (2, 2)))
+    page = cells.reshape(30, 30, 32, 32).swapaxes(1, 2).reshape(960, 960)
+    (places,) = located_boxes("subspaces", {"2": train[labels == 2][:600]}, [page])
+    found = np.isin(np.arange(900), (places[:, :2] + places[:, 2:] // 2) // 32 @ (1, 30))
+    twos = truth[chosen] == 2
     yield Row(
         "locate: 2s; other digits found on a page", f"{found[twos].mean():.0%}; {found[~twos].mean():.1%}"
     )
+
+
+def located_boxes(method: str, people: dict[str, np.ndarray], pictures: list[np.ndarray]) -> list[np.ndarray]:
+    with (
+        TemporaryDirectory() as folder,
+        Gallery(Path(folder, "g.gallery"), method=method, crops=True) as gallery,
+    ):
+        gallery.enroll_all(people)
+        return [
+            np.array([match.box for match, _ in each.finds if match.box])
+            for each in locate(gallery, pictures)
+        ]
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
