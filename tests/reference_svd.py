@@ -10,7 +10,7 @@ def samples(count, width, dtype=np.uint8, *, decay=0.8, seed=0):
     weights = random.standard_normal((count, rank)) * np.arange(1, rank + 1) ** -decay
     rows = weights @ random.standard_normal((rank, width))
     rows = np.clip(rows * (40 / rows.std()) + random.uniform(90, 160, width), 0, 255)
-    return (rows * (257 if dtype == np.uint16 else 1)).astype(dtype)
+    return {np.uint16: rows * 257, np.int8: rows - 128}.get(dtype, rows).astype(dtype)
 
 
 def svd(rows):

@@ -34,7 +34,9 @@ def test_more_than_there_is_room_for():
 def test_spectra_of_a_few_repeated_values(levels, copies):
     spectrum = np.full(400, levels[-1])
     spectrum[: copies * len(levels)] = np.repeat(levels, copies)
-    values, vectors = leading_eigenpairs(np.diag(spectrum), Choice(40, spectrum.sum(), (500, 400)))
+    values, vectors = leading_eigenpairs(
+        np.diag(spectrum), Choice(40, spectrum.sum(), (500, 400)), spectrum.dtype
+    )
     k = min(40, np.count_nonzero(spectrum))
     np.testing.assert_allclose(values[:k], spectrum[:k], atol=1e-10)
     np.testing.assert_allclose(vectors[:k] @ vectors[:k].T, np.eye(k), atol=1e-10)

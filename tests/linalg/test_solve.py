@@ -30,7 +30,9 @@ def check(rows, components, k=None):
     assert_matches_svd(fit_eigenspace(rows, components), rows, components if k is None else k, **loose)
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float16, np.float32, np.float64, np.int64, ">f4"])
+@pytest.mark.parametrize(
+    "dtype", [np.uint8, np.uint16, np.float16, np.float32, np.float64, np.int64, ">f4", np.int8]
+)
 def test_matches_the_svd(shape, dtype):
     check(samples(*shape, dtype), 20)
 
@@ -46,6 +48,10 @@ def test_large_matrices_go_by_panels_and_lanczos(size, dtype):
 @pytest.mark.parametrize("size", [(60, 2500), (2500, 60), (60, 60)])
 def test_full_rank(size, dtype):
     check(samples(*size, dtype), 10_000, min(size[0] - 1, size[1]))
+
+
+def test_black_and_white_images(shape):
+    check(samples(*shape) > 128, 20)
 
 
 def test_real_faces_at_full_rank(att_crops):

@@ -38,17 +38,23 @@ def row_blocks(rows: Rows, height: int) -> Iterator[np.ndarray]:
         yield rows[start : start + height]
 
 
+def scratch_for(height: int, width: int, dtype: np.dtype) -> np.ndarray:
+    """Room for a tile. Rows that lie a power of two apart would evict each other from the cache."""
+    return np.empty((height, width + 16 * (width % 256 == 0)), dtype)
+
+
 def shifted(block: np.ndarray, origin: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """block (n, w) − origin (w,), written over the start of a flat scratch array."""
-    tile = scratch[: block.size].reshape(block.shape)
+    """block (n, w) − origin (w,), written over the corner of a scratch array."""
+    tile = scratch[: len(block), : block.shape[1]]
+    if block.dtype.itemsize == 1 and origin.strides == (0,):  # 128 or 0, for all pixels
+        # Flipping a byte's top bit and reading it as signed subtracts 128.
+        np.copyto(tile, (block ^ 128).view(np.int8) if origin[0] else block)
+        return tile
     # Two plain loops beat one that converts as it subtracts.
     np.copyto(tile, block)
     if block.dtype.kind == "f" and not np.isfinite(tile).all():
         raise InputError("the images hold NaN or infinity; replace those values or leave those images out")
-    if origin.strides != (0,):
-        tile -= origin
-    elif origin[0]:  # one number for all pixels
-        tile -= origin[0]
+    tile -= origin
     return tile
 
 
@@ -57,7 +63,7 @@ def column_tiles(
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """block − origin in even tiles of at most `width` columns, and where each lies. They share memory."""
     width = even_step(len(origin), width)
-    scratch = np.empty(len(block) * width, origin.dtype)
+    scratch = scratch_for(len(block), width, origin.dtype)
     for start in range(0, len(origin), width):
         columns = slice(start, start + width)
         yield columns, shifted(block[:, columns], origin[columns], scratch)

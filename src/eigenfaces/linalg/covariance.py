@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from eigenfaces.linalg.blocks import TILE, origin_near, row_blocks, shifted
+from eigenfaces.linalg.blocks import TILE, origin_near, row_blocks, scratch_for, shifted
 from eigenfaces.linalg.choice import Choice, Components
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solution import Solution, product_blur
@@ -26,13 +26,13 @@ def solve_covariance(
     for start in range(0, width, 32):  # by strips, to need no second d × d array
         scatter[start : start + 32] -= np.outer(sums[start : start + 32], offset)
     total = float(scatter.trace())
-    values, vectors = leading_eigenpairs(scatter, Choice(components, total, (count, width)))
+    values, vectors = leading_eigenpairs(scatter, Choice(components, total, (count, width)), source.dtype)
     return Solution(values, total, count, blur, lambda k: (origin + offset, vectors[:k]))
 
 
 def row_tiles(part: Rows, origin: np.ndarray) -> Iterator[np.ndarray]:
     """The part less the origin, `TILE` rows at a time. The next tile overwrites the last."""
-    scratch = np.empty(min(TILE, part.shape[0]) * len(origin), origin.dtype)
+    scratch = scratch_for(min(TILE, part.shape[0]), len(origin), origin.dtype)
     return (shifted(block, origin, scratch) for block in row_blocks(part, TILE))
 
 

@@ -33,7 +33,7 @@ def solve_gram(source: Source, components: Components, precision: type[np.floati
     gram -= means
     gram -= means[:, None]
     total = float(gram.trace())
-    values, vectors = leading_eigenpairs(gram, Choice(components, total, source.shape))
+    values, vectors = leading_eigenpairs(gram, Choice(components, total, source.shape), source.dtype)
     directions = partial(combine_images, source, origin, values, vectors, how)
     return Solution(values, total, count, blur, directions, vectors)
 

@@ -14,7 +14,7 @@ from eigenfaces.linalg.solution import Solution, check_range
 from eigenfaces.linalg.source import Pass, Source, Sums
 
 TOLERANCE = 1e-3
-TILE_WIDTH = 512
+TILE_VALUES = 1 << 20
 
 
 def solve_iteration(
@@ -41,6 +41,12 @@ def solve_iteration(
     return Solution(values, scatter.total, scatter.count, blur, lambda k: (mean, vectors[:k]))
 
 
+def block_height(source: Source, how: Pass) -> int:
+    """Rows to read at once. Short rows make a block that is a single tile."""
+    in_one_tile = TILE_VALUES // source.shape[1]
+    return max(1, min(in_one_tile if 200 <= in_one_tile < TILE else TILE, how.read_bytes // source.row_bytes))
+
+
 class _Scatter:
     """AAᵀ as an operator. The first product also finds the count, the mean and the total."""
 
@@ -53,8 +59,10 @@ class _Scatter:
         return self.squares - float(self.sums @ self.sums) / self.count
 
     def multiply(self, vectors: np.ndarray) -> np.ndarray:
-        height = min(TILE, max(1, self.how.read_bytes // self.source.row_bytes))
-        task = partial(_multiply, vectors.astype(self.origin.dtype), self.origin, height, not self.count)
+        height = block_height(self.source, self.how)
+        task = partial(
+            _multiply, vectors.T.astype(self.origin.dtype, order="C"), self.origin, height, not self.count
+        )
         product, *moments = self.source.total(task, self.how)
         if moments:
             self.count, self.sums, self.squares = moments
@@ -66,16 +74,18 @@ class _Scatter:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _multiply(vectors: np.ndarray, origin: np.ndarray, height: int, first: bool, part: Rows) -> Sums:
-    """vectors (b, d) @ ZᵀZ, with Z the part less the origin; at first also its count, sums and squares."""
-    product, sums, squares = np.zeros_like(vectors), np.zeros(len(origin)), 0.0
+    """(Z @ vectors (d, b))ᵀ Z, with Z the part less the origin; at first also its count, sums and squares."""
+    product, sums, squares = np.zeros(vectors.shape[::-1], vectors.dtype), np.zeros(len(origin)), 0.0
     for block in row_blocks(part, height):
-        weights = np.zeros((len(vectors), len(block)), vectors.dtype)
-        # Converting each tile twice, in the cache, is cheaper than holding the block in floating point.
-        for columns, tile in column_tiles(block, origin, TILE_WIDTH):
-            weights += vectors[:, columns] @ tile.T
+        weights = np.zeros((len(block), len(product)), vectors.dtype)
+        tiles = partial(column_tiles, block, origin, TILE_VALUES // height)
+        for columns, tile in tiles():
+            weights += tile @ vectors[columns]
             if first:
                 sums[columns] += np.ones(len(tile), tile.dtype) @ tile
                 squares += float(np.vecdot(tile, tile).sum(dtype=np.float64))
-        for columns, tile in column_tiles(block, origin, TILE_WIDTH):
-            product[:, columns] += weights @ tile
+        # Converting each tile again, in the cache, is cheaper than holding the block in floating point.
+        again = [(columns, tile)] if tile.shape == block.shape else tiles()
+        for columns, tile in again:
+            product[:, columns] += weights.T @ tile
     return [product, part.shape[0], sums, squares] if first else [product]

@@ -13,7 +13,7 @@ from eigenfaces.linalg.blocks import TILE, result_dtype
 from eigenfaces.linalg.budget import in_words, machine_memory
 from eigenfaces.linalg.choice import Components
 from eigenfaces.linalg.gram import PIECE_BYTES
-from eigenfaces.linalg.iteration import TILE_WIDTH, TOLERANCE
+from eigenfaces.linalg.iteration import TILE_VALUES, TOLERANCE, block_height
 from eigenfaces.linalg.lanczos import Search
 from eigenfaces.linalg.mapped import SPAN_BYTES
 from eigenfaces.linalg.rows import Mapper
@@ -23,6 +23,7 @@ from eigenfaces.linalg.threads import ThreadMapper, thread_count
 
 # The largest side of a matrix that is solved exactly: 3.2 GB in float64.
 MAX_EXACT = 20_000
+_ALWAYS_EXACT = 3000
 # Memory beyond what a fit needs buys speed only up to about here.
 _AMPLE = 900_000_000
 _READ_BYTES = (32 << 20, 4 << 20, 1 << 18)
@@ -51,10 +52,8 @@ def plan_fit(source: Source, components: Components, memory: int | None, mapper:
     size = min(count, width)
     k = min(components, size) if isinstance(components, int) else size if components == 1 else None
     job = _Job(source, k, budget, mapper)
-    # Iteration takes about 10k multiply-adds a pixel; an exact solver takes size / 2, for a better answer.
-    exact_first = size <= (12_000 if k is None else max(4096, 40 * k))
     leanest = []
-    for candidates in (job.exact, job.iterative) if exact_first else (job.iterative, job.exact):
+    for candidates in (job.iterative, job.exact) if job.iteration_pays else (job.exact, job.iterative):
         plans = []
         for plan in candidates():  # from the quickest to the leanest
             if plan.estimate <= job.ample:
@@ -95,6 +94,23 @@ class _Job:
         """The bytes worth using: for large images, what an unhurried iteration holds."""
         return min(self.budget, max(_AMPLE, 90 * (self.k or 100) * self.source.shape[1]))
 
+    @property
+    def iteration_pays(self) -> bool:
+        """Whether iteration saves enough to forgo an exact answer. Costs are in float32 multiply-adds."""
+        (count, width), k = self.source.shape, self.k
+        size = min(count, width)
+        if k is None or size <= _ALWAYS_EXACT:
+            return size > 12_000
+        vectors = 3.5 * k + 100
+        iterating = vectors * (3 * count * width + 6 * vectors * width + 24 * vectors**2)
+        exactly = size**2 * (0.6 * max(count, width) + min(22 * k, 20 * size))
+        # Its many passes count for more where each one reads a disk or crosses a network.
+        return exactly > iterating * (1.3 if self._at_hand else 2)
+
+    @property
+    def _at_hand(self) -> bool:
+        return self.mapper is map and isinstance(self.source.matrix(), np.ndarray)
+
     def exact(self) -> Iterator[Plan]:
         source, k = self.source, self.k
         count, width = source.shape
@@ -102,7 +118,7 @@ class _Job:
         if size > MAX_EXACT:
             return
         tile = size * min(TILE, max(count, width))
-        partial, search = 8 * packed_size(size), lanczos_search(size, k)
+        partial, search = 8 * packed_size(size), lanczos_search(size, k, source.dtype)
         if search and k is not None:
             solving = 8 * (size**2 + search.capacity * (size + 6 * search.capacity))
         else:
@@ -126,12 +142,14 @@ class _Job:
         source, (count, width) = self.source, self.source.shape
         k = min(100, width // 5) if self.k is None else self.k
         vector = 8 * width + 48 * min(width, 4 * k + 2000)  # with its share of the projected problem
-        for block in dict.fromkeys([min(max(16, k // 2 + 5), 256), min(max(8, k // 4), 64), 8]):
+        # Narrow blocks take less arithmetic in all, and wide ones fewer passes.
+        widest = -(-k // 48) * 16 if self._at_hand else k // 2 + 5
+        for block in dict.fromkeys([min(max(16, widest), 256), min(max(8, k // 4), 64), 8]):
             if k + 4 * block > width:
                 continue
             for how, lanes in self._passes(2 * count * width * block):
-                height = min(TILE, max(1, how.read_bytes // source.row_bytes))
-                buffers = 2 * self._working * height * TILE_WIDTH + 16 * width
+                height = block_height(source, how)
+                buffers = 2 * self._working * min(TILE_VALUES, height * width) + 16 * width
                 buffers += self._reading(height * source.row_bytes)
                 products = block * width * (self._working * (lanes + 3) + 16)
                 fixed = lanes * buffers + self._parcels(how, lanes) + products + 12 * k * width
@@ -143,7 +161,10 @@ class _Job:
                 capacity = min(width, max(k + 4 * block, capacity))
                 # Room that only an unknown k may need is not touched until it does.
                 estimate = fixed + vector * (k + 4 * block if self.k is None else capacity)
-                plan = Plan("iteration", how, estimate, self.budget, Search(block, capacity, TOLERANCE, 0, k))
+                search = Search(block, capacity, TOLERANCE, 0)
+                if self._at_hand and count * width < 5000 * k**2:  # a pass is as cheap as a check
+                    search = replace(search, first_check=3 * k, check_growth=1.12)
+                plan = Plan("iteration", how, estimate, self.budget, search)
                 if source.costly and self.mapper is map:
                     yield from self._gathering(plan, lanes)
                 yield plan

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from eigenfaces.linalg.blocks import even_step
+from eigenfaces.linalg.blocks import even_step, result_dtype
 from eigenfaces.linalg.choice import Choice
 from eigenfaces.linalg.lanczos import Search, lanczos
 from eigenfaces.linalg.threads import serial_blas
@@ -53,20 +53,24 @@ def unpacked(packed: np.ndarray, size: int) -> np.ndarray:
     return matrix
 
 
-def lanczos_search(size: int, k: int | None) -> Search | None:
+def lanczos_search(size: int, k: int | None, stored: np.dtype) -> Search | None:
     """How to find k eigenpairs (None: unknown as yet) without the rest, where that is the cheaper way."""
+    # Eigenvectors come out about this close, and eigenvalues within its square.
+    tolerance = 1e-6 if result_dtype(stored) == np.float32 else 1e-9
     if k is None:
-        return Search(16, size // 2, 1e-8, 1e-15, 64, 1.4) if size >= 1000 else None
+        return Search(24, size // 2, tolerance, 1e-15, 96, 1.4) if size >= _SERIAL_SIZE else None
     if size < 200 or 5 * k > size:
         return None
-    block = max(4, k // 10) if size <= _SERIAL_SIZE else min(max(8, k // 7), 64)
-    return Search(block, min(size - block, 4 * k + 20 * block), 1e-8, 1e-15, 5 * k // 2 + 8 * block, 1.15)
+    # Narrow blocks need the fewest vectors; wide ones read a matrix that is out of the cache less often.
+    block = max(4, k // 10) if size <= _SERIAL_SIZE else min(max(12, k // 5), 64)
+    usual = 2 * k + 13 * block // 2 + 14  # the vectors that faces' spectra were found to need
+    return Search(block, min(size - block, 2 * usual), tolerance, 1e-15, usual, 1.15)
 
 
-def leading_eigenpairs(matrix: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+def leading_eigenpairs(matrix: np.ndarray, choice: Choice, stored: np.dtype) -> tuple[np.ndarray, np.ndarray]:
     """Falling eigenvalues and their eigenvectors as rows: at least as many as the choice needs."""
     size = len(matrix)
-    search = lanczos_search(size, choice.components if isinstance(choice.components, int) else None)
+    search = lanczos_search(size, choice.components if isinstance(choice.components, int) else None, stored)
     with serial_blas() if 100 <= size <= _SERIAL_SIZE else nullcontext():
         if search and (found := lanczos(lambda rows: rows @ matrix, size, choice.needed, search)):
             return found
