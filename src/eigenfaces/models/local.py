@@ -7,24 +7,26 @@ from typing import Self
 
 import numpy as np
 
-from eigenfaces.imaging.features import LENGTH, describe, product_map
+from eigenfaces.imaging.features import describe, product_map
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.models import faceness, local_prior, local_space
 from eigenfaces.models.local_cohort import Cohort
-from eigenfaces.models.local_templates import SYMMETRIC, People, Split, pack, symmetric_lengths
+from eigenfaces.models.local_templates import SYMMETRIC, Split, Unpacked, pack, symmetric_lengths
 from eigenfaces.models.method import Comparison, Evidence, Method, Templates
 
 # The templates of more people than this take two bits a value instead of four.
 _FINE_PEOPLE = 300
+_EXEMPLARS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Local(Method):
     """A probe scores its whitened cosine with the mean of a person's features.
 
-    With few people there is little to whiten against, and the plain cosine of the symmetric halves, less its
-    mean for strangers, takes a share of the score: all of it with one person.
+    With few people there is little to whiten against. The plain cosine with the person's closest picture,
+    less its mean for strangers, then takes a share of the score: all of it with one person. So a template is
+    a row for the mean and, only then, a row for each of a few pictures.
     """
 
     name = "local"
@@ -60,7 +62,7 @@ class Local(Method):
         return np.full(templates.people, local_prior.threshold(rate, templates.people, self.people))
 
     def least_thresholds(self, rate: float, templates: Templates) -> np.ndarray:
-        return local_prior.room_thresholds(rate, self._unpack(templates).lifts, self.people)
+        return local_prior.room_thresholds(rate, self._means(templates).lifts, self.people)
 
     def template(self, features: np.ndarray) -> np.ndarray:
         return self.templates([features])[0]
@@ -68,40 +70,57 @@ class Local(Method):
     def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
         if not len(people):
             return []
-        means = np.array([features.mean(axis=0) for features in people])
-        lengths = np.array([symmetric_lengths(features).mean() for features in people])
-        split = Split.of(means, self.space, self._gains)
-        lifts = self.cohort.lifts(means, split.weights, self.space)
-        return list(pack(split, 4 if self.people <= _FINE_PEOPLE else 2, lengths, lifts)[:, None])
+        count = _EXEMPLARS if self._share < 1 else 0
+        exemplars = [own[np.linspace(0, len(own) - 1, min(len(own), count)).astype(int)] for own in people]
+        heights = np.array([1 + len(chosen) for chosen in exemplars])
+        rows = np.vstack(
+            [
+                part
+                for own, chosen in zip(people, exemplars, strict=True)
+                for part in (own.mean(axis=0), chosen)
+            ]
+        )
+        split = Split.of(rows, self.space, self._gains)
+        divisors = symmetric_lengths(rows) * np.repeat(
+            local_prior.best_of(np.maximum(heights - 1, 1)), heights
+        )
+        lifts = self.cohort.lifts(rows, split.weights, self.space)
+        packed = pack(split, 4 if self.people <= _FINE_PEOPLE else 2, divisors, lifts)
+        return np.split(packed, heights.cumsum()[:-1])
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
-        probes, people = Split.of(features, self.space, self._gains), self._unpack(templates)
-        factors = self._share / np.outer(probes.lengths, people.lengths)
-        scores = factors * ((probes.weights * self._gains) @ people.weights.T)
+        probes, means = Split.of(features, self.space, self._gains), self._means(templates)
+        factors = self._share / np.outer(probes.lengths, means.lengths)
+        scores = factors * ((probes.weights * self._gains) @ means.weights.T)
         if self._share < 1:
-            cosines = features[:, SYMMETRIC] @ people.plain.T / symmetric_lengths(features)[:, None]
+            products = features[:, SYMMETRIC] @ self._plain(templates).T
+            closest = np.maximum.reduceat(
+                products, templates.starts[:-1] - np.arange(templates.people), axis=1
+            )
+            cosines = closest / symmetric_lengths(features)[:, None]
             scores += (1 - self._share) * (cosines - local_prior.PLAIN_MEAN)
+        scores = means.rest.add_products(scores, factors, probes.rest)
         residuals = faceness.distances(features, self.prototypes)
-        scores = people.rest.add_products(scores, factors, probes.rest)
         return Comparison(scores, residuals, residuals <= self.residual_limit)
 
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
         """Regions that sum to the score, and the person's mean picture at the crop's exposure."""
-        features, people = describe(crop[None]), People.unpack(templates.of(person), self.space)
-        probe, basis = Split.of(features, self.space, self._gains), self.space.basis
-        rest = people.rest.vectors[0]
-        # Coding leaves a little of the rest inside the space, where no probe's rest meets it.
-        whitened = rest + (people.weights[0] * self._gains - basis @ rest) @ basis
-        whitened *= self._share / (probe.lengths[0] * people.lengths[0])
-        regions = product_map(features[0] - self.space.mean, whitened, crop.shape)
-        plain = np.zeros(LENGTH, np.float32)
-        plain[SYMMETRIC] = people.plain[0] / symmetric_lengths(features)
-        # With every region charged its own part of a stranger's cosine, a region of nothing special is 0.
-        charge = np.zeros(LENGTH, np.float32)
-        charge[SYMMETRIC] = features[0, SYMMETRIC] / symmetric_lengths(features) ** 2
-        regions += (1 - self._share) * product_map(
-            features[0], plain - local_prior.PLAIN_MEAN * charge, crop.shape
+        features, own = describe(crop[None]), Unpacked.of(templates.of(person), self.space)
+        probe, basis, rest = (
+            Split.of(features, self.space, self._gains),
+            self.space.basis,
+            own.rest.vectors[0],
         )
+        # Coding leaves a little of the rest inside the space, where no probe's rest meets it.
+        whitened = rest + (own.weights[0] * self._gains - basis @ rest) @ basis
+        whitened *= self._share / (probe.lengths[0] * own.lengths[0])
+        regions = product_map(features[0] - self.space.mean, whitened, crop.shape)
+        if self._share < 1:
+            unit, pictures = features[0, SYMMETRIC] / symmetric_lengths(features), own.plain[1:]
+            # Each region is charged its own part of a stranger's cosine, so an ordinary likeness counts 0.
+            closest = pictures[(pictures @ unit).argmax()] - local_prior.PLAIN_MEAN * unit
+            unit, closest = np.pad([unit, closest], ((0, 0), (0, len(unit))))
+            regions += (1 - self._share) * product_map(unit, closest, crop.shape)
         usual = templates.crops_of(person).mean(axis=0)
         return Evidence((usual - usual.mean()) * crop.std() / max(usual.std(), 1) + crop.mean(), regions)
 
@@ -124,10 +143,17 @@ class Local(Method):
     def _gains(self) -> np.ndarray:
         return local_space.gains(self.space)
 
-    def _unpack(self, templates: Templates) -> People:
-        if People not in templates.derived:
-            templates.derived[People] = People.unpack(templates.rows, self.space)
-        return templates.derived[People]
+    def _means(self, templates: Templates) -> Unpacked:
+        if (self, "means") not in templates.derived:
+            rows = templates.rows[templates.starts[:-1]] if self._share < 1 else templates.rows
+            templates.derived[self, "means"] = Unpacked.of(rows, self.space)
+        return templates.derived[self, "means"]
+
+    def _plain(self, templates: Templates) -> np.ndarray:
+        if (self, "plain") not in templates.derived:
+            rows = np.delete(templates.rows, templates.starts[:-1], axis=0)
+            templates.derived[self, "plain"] = Unpacked.of(rows, self.space).plain
+        return templates.derived[self, "plain"]
 
 
 def _by_person(features: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:

@@ -8,21 +8,28 @@ from statistics import NormalDist
 import numpy as np
 
 # The mean and standard deviation of a stranger's plain cosine.
-PLAIN_MEAN, _PLAIN_SPREAD = 0.867, 0.0105
+PLAIN_MEAN, _PLAIN_SPREAD = 0.876, 0.0105
+# The best of m cosines is higher by about this share of log m.
+_PER_LOG_EXEMPLAR = 0.003
 # The standard deviation of a stranger's whitened cosine, whose mean is 0, by the people in the fit.
-_PEOPLE, _WHITENED_SPREADS = (2, 5, 20, 150), (0.030, 0.036, 0.034, 0.024)
+_PEOPLE, _WHITENED_SPREADS = (2, 5, 20, 150), (0.030, 0.036, 0.035, 0.024)
 
 NEIGHBOURS = 3
 # An ordinary person's nearness, texture gap and coherence (see `lift`), and what a step from each adds.
-_NEARNESS, _PER_NEARNESS = 0.828, 3.0
-_TEXTURE_GAP, _PER_TEXTURE_GAP = 0.003, 3.5
-_COHERENCES, _PER_COHERENCE = (0.885, 0.955), 1.8
+_NEARNESS, _PER_NEARNESS = 0.828, 3.4
+_TEXTURE_GAP, _PER_TEXTURE_GAP = 0.003, 5.0
+_COHERENCES, _PER_COHERENCE = (0.885, 0.94), 2.2
 _ROOM_SPREAD = 0.032
 
 
 def whitened_share(people: int) -> float:
     """The whitened cosine's part in the score, if the space was fitted to so many: 0 for one, 1 from 31."""
     return min(1.0, 1.1 * (people - 1) / (people + 2))
+
+
+def best_of(exemplars: np.ndarray) -> np.ndarray:
+    """The factor by which a stranger's plain cosine grows from being compared with so many pictures."""
+    return 1 + _PER_LOG_EXEMPLAR * np.log(exemplars)
 
 
 def lift(nearness: np.ndarray, texture_gaps: np.ndarray, coherences: np.ndarray) -> np.ndarray:
@@ -48,7 +55,7 @@ def threshold(rate: float, people: int, fitted: int) -> float:
 
 def room_thresholds(rate: float, lifts: np.ndarray, fitted: int) -> np.ndarray:
     """The scores (p,) that `rate` of the strangers in each person's own room pass against that person."""
-    # Squared: in a small gallery the mean has itself moved towards the person, which takes up part of the lift.
+    # Squared: in a small gallery the mean itself moves towards the person, and takes up part of the lift.
     return whitened_share(fitted) ** 2 * lifts + _deviations(rate) * _blend(_ROOM_SPREAD, fitted)
 
 

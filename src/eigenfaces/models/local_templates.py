@@ -1,7 +1,6 @@
-"""The mean of each person's features, as one short row."""
+"""Features as short rows: their weights in the space, and the rest in a few bits a value."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -36,35 +35,37 @@ def symmetric_lengths(features: np.ndarray) -> np.ndarray:
     return np.sqrt(np.vecdot(features[:, SYMMETRIC], features[:, SYMMETRIC])) + _TINY
 
 
-def pack(means: Split, bits: int, usual_lengths: np.ndarray, lifts: np.ndarray) -> np.ndarray:
+def pack(split: Split, bits: int, divisors: np.ndarray, lifts: np.ndarray) -> np.ndarray:
     """Rows (p, width): the rest's bit planes, the weights, then four scalars."""
-    planes, scales = local_codes.encode(means.rest, bits)
+    planes, scales = local_codes.encode(split.rest, bits)
     # An even width keeps every row's planes aligned for 64-bit reads.
-    padding = np.zeros((len(planes), means.weights.shape[1] % 2))
-    numbers = np.column_stack([padding, means.weights, scales, means.lengths, usual_lengths, lifts])
+    padding = np.zeros((len(planes), split.weights.shape[1] % 2))
+    numbers = np.column_stack([padding, split.weights, scales, split.lengths, divisors, lifts])
     return np.hstack([planes, numbers.astype(np.float32)])
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class Unpacked:
     """The columns of p packed rows."""
 
     space: Eigenspace
     rest: Codes
     weights: np.ndarray  # (p, k)
     lengths: np.ndarray  # (p,) once whitened
-    usual_lengths: np.ndarray  # (p,) the mean of their pictures' symmetric lengths
+    divisors: np.ndarray  # (p,) turn a product of symmetric halves into a plain cosine
     lifts: np.ndarray  # (p,) see `local_prior.lift`
 
     @classmethod
-    def unpack(cls, rows: np.ndarray, space: Eigenspace) -> Self:
+    def of(cls, rows: np.ndarray, space: Eigenspace) -> Self:
         start = rows.shape[1] - _SCALARS - len(space.basis)
         scales, *scalars = rows[:, -_SCALARS:].T.copy()
         rest = Codes(rows[:, : start - start % 2], scales, LENGTH)
         return cls(space, rest, rows[:, start:-_SCALARS], *scalars)
 
-    @cached_property
+    @property
     def plain(self) -> np.ndarray:
-        """Each person's mean symmetric half (p, d / 2), scaled so that its products are mean cosines."""
-        means = self.space.reconstruct(self.weights) + self.rest.vectors
-        return means[:, SYMMETRIC] / self.usual_lengths[:, None]
+        """The symmetric halves (p, d / 2), scaled to give plain cosines."""
+        basis, mean = self.space.basis[:, SYMMETRIC], self.space.mean[SYMMETRIC]
+        return (mean + self.weights @ basis + self.rest.decode(slice(None))[:, SYMMETRIC]) / self.divisors[
+            :, None
+        ]
