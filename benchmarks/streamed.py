@@ -29,7 +29,7 @@ class Case:
 
 
 CASES = {
-    "many": Case(1_000_000, (64, 64), 1, 5, (250, 500, 1000, 2000, 8000)),
+    "many": Case(1_000_000, (64, 64), 1, 5, (150, 300, 600, 1200, 8000)),
     "large": Case(50_000, (256, 256), 2, 3, (150, 300, 600, 1200)),
 }
 
@@ -71,7 +71,7 @@ def rows(case: Case, data: Path, folder: Path, scale: float) -> Iterator[Row]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         run = process.submit(fit_file, path, case.gigabytes).result()
     flat = np.load(path, mmap_mode="r").reshape(count, -1)
-    best = min(case.batch_sizes, key=lambda size: incremental_seconds(flat, size, 2 * size))
+    best = min(case.batch_sizes, key=lambda size: incremental_seconds(flat, size, 600))
     peer = incremental_seconds(flat, best, count // 10) * count
     yield faster(work, run.seconds, f"IncrementalPCA, batches of {best}, from a tenth:", peer, case.target)
     yield at_most(f"{work}: the process's peak", run.peak / 1e9, case.gigabytes, " GB")

@@ -10,7 +10,7 @@ from eigenfaces.linalg.threads import thread_count
 from tests.reference_svd import samples
 
 
-@pytest.mark.parametrize("shape", [(400, 3000), (3000, 400)])
+@pytest.mark.parametrize("shape", [(400, 3000), (1500, 1100)])
 def test_overlapping_fits_agree_with_one_thread_and_leave_blas_as_it_was(shape):
     rows = samples(*shape)
     with threadpool_limits(1):

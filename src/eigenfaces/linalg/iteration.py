@@ -1,5 +1,6 @@
 """Many images of many pixels: Lanczos iteration on AAᵀ, which is never formed. Each step is one pass."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +13,7 @@ from eigenfaces.linalg.lanczos import Search, lanczos
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solution import Solution, check_range
 from eigenfaces.linalg.source import Pass, Source, Sums
+from eigenfaces.linalg.threads import ThreadMapper, serial_blas
 
 TOLERANCE = 1e-3
 TILE_VALUES = 1 << 20
@@ -27,7 +29,9 @@ def solve_iteration(
     def needed(values: np.ndarray) -> int:
         return Choice(components, scatter.total, (scatter.count, width)).needed(values)
 
-    found = lanczos(scatter.multiply, width, needed, replace(search, noise=noise))
+    # Passes on one lane rely on BLAS's threads.
+    with serial_blas() if how.mapper != ThreadMapper(1) and search.is_light(width) else nullcontext():
+        found = lanczos(scatter.multiply, width, needed, replace(search, noise=noise))
     if found is None:
         raise LimitError(
             f"the search needs room for more than the {search.room:,} components that fit in memory; "

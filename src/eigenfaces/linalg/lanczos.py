@@ -26,6 +26,10 @@ class Search:
         """The most eigenpairs that can be found."""
         return self.capacity - 3 * self.block
 
+    def is_light(self, size: int) -> bool:
+        """Whether the steps between products are too small for BLAS's threads, which stall under load."""
+        return size * self.capacity**2 < 1e10
+
 
 def lanczos(
     multiply: Callable[[np.ndarray], np.ndarray],

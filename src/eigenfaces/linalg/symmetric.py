@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 
 from eigenfaces.linalg.blocks import even_step, result_dtype
 from eigenfaces.linalg.choice import Choice
 from eigenfaces.linalg.lanczos import Search, lanczos
-from eigenfaces.linalg.threads import serial_blas
+from eigenfaces.linalg.threads import ThreadMapper, serial_blas, thread_count
 
 _PANEL_ROWS = 1024
 # Up to this size, waking BLAS's threads costs more than they save.
@@ -71,11 +72,21 @@ def leading_eigenpairs(matrix: np.ndarray, choice: Choice, stored: np.dtype) -> 
     """Falling eigenvalues and their eigenvectors as rows: at least as many as the choice needs."""
     size = len(matrix)
     search = lanczos_search(size, choice.components if isinstance(choice.components, int) else None, stored)
+    if search:
+        light = search.is_light(size)
+        lanes = min(thread_count(), 1 + size // _SERIAL_SIZE) if light else 1
+        with serial_blas() if light else nullcontext():
+            if found := lanczos(partial(_times, matrix, lanes), size, choice.needed, search):
+                return found
     with serial_blas() if 100 <= size <= _SERIAL_SIZE else nullcontext():
-        if search and (found := lanczos(lambda rows: rows @ matrix, size, choice.needed, search)):
-            return found
         values, vectors = np.linalg.eigh(matrix)
     return values[::-1], vectors.T[::-1]
+
+
+def _times(matrix: np.ndarray, lanes: int, rows: np.ndarray) -> np.ndarray:
+    if lanes == 1:
+        return rows @ matrix
+    return np.hstack(list(ThreadMapper(lanes)(lambda part: rows @ part.T, np.array_split(matrix, lanes))))
 
 
 def _bounds(size: int) -> list[tuple[int, int]]:

@@ -125,7 +125,7 @@ def local_cluster(workers: int) -> Iterator["Client"]:
         Client(cluster, set_as_default=False) as client,
     ):
         # LocalCluster's own workers would import the user's script again, and fail unless it is guarded.
-        # These also end by themselves if this process is killed.
+        # These end by themselves within a minute if this process is killed.
         command = [sys.executable, "-P", "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         command += [f"--nworkers={workers}", "--nthreads=1", "--memory-limit=0", "--death-timeout=30"]
         command += [f"--host={loopback}", "--no-dashboard", f"--dashboard-address={loopback}:0"]
