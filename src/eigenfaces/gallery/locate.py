@@ -20,8 +20,8 @@ from eigenfaces.models.face_search import MOST_PIXELS, search
 from eigenfaces.sources.parallel import ordered_map
 
 _MOST_CROPS = 600
-# A picture's best place may lie this far past the limit, if the gallery's method takes it for a face.
-_BENEFIT = 1.06
+# Past this share of the limit, a find also needs the gallery's own method to take it for a face.
+_SURE = 0.95
 
 
 class Find(NamedTuple):
@@ -85,19 +85,15 @@ def _locate_in(
         grey = picture.grey_at((MOST_PIXELS / (picture.size[0] * picture.size[1])) ** 0.5)
     except EigenfacesError as error:
         return Located([Find(Match(item.file, None, "error", message=str(error)), None)], face_map.limit)
-    found = search(face_map, grey, top, _BENEFIT * face_map.limit)
+    found = search(face_map, grey, top)
     faces = [(item.file, _cut(picture, grey, box, size)) for box in found.boxes]
     matches = until_current(lambda: gallery.snapshot().matches(faces))
     finds = [Find(*pair) for pair in zip(matches, found.distances.tolist(), strict=True)]
     if not top:
-        finds = [find for rank, find in enumerate(finds) if _is_likely(find, face_map.limit, best=not rank)]
+        sure = _SURE * face_map.limit
+        finds = [find for find in finds if find.match.outcome != "not_a_face" or (find.distance or 0) <= sure]
     nothing = [Find(Match(item.file, None, "not_a_face"), None)]
     return Located(finds or nothing, face_map.limit, picture.size, found.nearest)
-
-
-def _is_likely(find: Find, limit: float, *, best: bool) -> bool:
-    """Two of three: within the limit, a face to the gallery's method, the best in its picture."""
-    return ((find.distance or 0) <= limit) + (find.match.outcome != "not_a_face") + best >= 2
 
 
 def _cut(picture: Picture, grey: np.ndarray, box: np.ndarray, size: tuple[int, int]) -> Face:

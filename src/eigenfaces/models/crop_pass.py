@@ -13,8 +13,8 @@ from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.models.method import Method
 from eigenfaces.models.pixels import PixelMethod
 
-# Pictures in a task: few for threads, to share small jobs evenly, and more where a task travels.
-_LOCAL_TASK, _REMOTE_TASK = 32, 256
+# Pictures in a task: few for threads, to share small jobs evenly, and more for pixels or a cluster.
+_SMALL_TASK, _LARGE_TASK = 32, 256
 _MOST_THREADS = 8
 
 
@@ -47,8 +47,8 @@ class CropPass:
         self._starts = np.searchsorted(labels, np.arange(labels[-1] + 2))
         self._held, self._indices = held, np.flatnonzero(held)
         self._progress = progress or (lambda count: None)
-        self._step = _LOCAL_TASK if mapper is map else _REMOTE_TASK
         pixels = issubclass(kind, PixelMethod)
+        self._step = _SMALL_TASK if mapper is map and not pixels else _LARGE_TASK
         self._mapper: Mapper = (
             _on_threads if mapper is map and not pixels and len(labels) > self._step else mapper
         )

@@ -13,6 +13,8 @@ from eigenfaces.models.face_map import MARGIN, FaceMap
 MOST_PIXELS = 1_500_000
 MOST_FINDS = 2000
 _STEP = 1.12
+# A picture holds far more small windows than large ones, so more of them come near by chance.
+_SIZE_CREDIT, _LARGEST_CREDITED = 0.04, 3
 # Two boxes are one find when they share this much of the smaller.
 _OVERLAP = 0.3
 
@@ -26,15 +28,16 @@ class Search:
     nearest: np.ndarray  # the map: at each pixel, the least distance of a window centred there; else infinite
 
 
-def search(face_map: FaceMap, grey: np.ndarray, top: int | None = None, limit: float | None = None) -> Search:
-    """Every place in a uint8 picture (h, w) that is within `limit` (the map's own), or the `top` nearest."""
+def search(face_map: FaceMap, grey: np.ndarray, top: int | None = None) -> Search:
+    """Every place in a uint8 picture (h, w) that is within the map's limit; or the `top` nearest of all."""
     first = min(1, (MOST_PIXELS / grey.size) ** 0.5)
     nearest = np.full([max(1, round(side * first)) for side in grey.shape], np.inf, np.float32)
     base = resize(grey, (nearest.shape[1], nearest.shape[0]))
     boxes, distances = [np.empty((0, 4))], [np.empty(0)]
     for size in _sizes(base.shape, face_map.size):
         level = face_map.distances(resize(base, size))
-        corners, depths = _hollows(level, np.inf if top else limit or face_map.limit)
+        level /= 1 + _SIZE_CREDIT * np.log(min(base.shape[1] / size[0], _LARGEST_CREDITED))
+        corners, depths = _hollows(level, np.inf if top else face_map.limit)
         boxes.append(
             np.column_stack([corners - MARGIN, np.broadcast_to(face_map.size, corners.shape)]) / (size * 2)
         )
