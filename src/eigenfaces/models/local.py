@@ -84,9 +84,10 @@ class Local(Method):
         divisors = symmetric_lengths(rows) * np.repeat(
             local_prior.best_of(np.maximum(heights - 1, 1)), heights
         )
-        lifts = self.cohort.lifts(rows, split.weights, self.space)
+        starts = heights.cumsum() - heights
+        lifts = np.repeat(self.cohort.lifts(people, rows[starts], split.weights[starts], self.space), heights)
         packed = pack(split, 4 if self.people <= _FINE_PEOPLE else 2, divisors, lifts)
-        return np.split(packed, heights.cumsum()[:-1])
+        return np.split(packed, starts[1:])
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
         probes, means = Split.of(features, self.space, self._gains), self._means(templates)

@@ -1,5 +1,6 @@
 """The fitted people, kept so that anybody can be told how far they stand from the rest of the gallery."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,13 +25,15 @@ class Cohort(NamedTuple):
         chosen = means[:: -(-len(means) // _MOST_PEOPLE)]
         return cls(space.project(chosen), chosen @ space.mean, textures(chosen))
 
-    def lifts(self, means: np.ndarray, weights: np.ndarray, space: Eigenspace) -> np.ndarray:
-        """`local_prior.lift` (p,) of people with these means (p, d) and weights (p, k)."""
+    def lifts(
+        self, people: Sequence[np.ndarray], means: np.ndarray, weights: np.ndarray, space: Eigenspace
+    ) -> np.ndarray:
+        """`local_prior.lift` (p,) of people with these features, means (p, d) and weights (p, k)."""
         if len(self.along) == 1:
             return np.zeros(len(means), np.float32)
         products = weights @ self.weights.T + self.along + ((means - space.mean) @ space.mean)[:, None]
         gaps = distances(textures(means), self.textures) ** 2 * (SHAPE[1] * SHAPE[2])
-        return local_prior.lift(-_closest(-products), _closest(gaps), np.vecdot(means, means))
+        return local_prior.lift(-_closest(-products), _closest(gaps), people)
 
 
 def _closest(gaps: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ _BETWEEN = 0.25
 # The hundred frames of a clip say no more about a person than a few photos.
 _FULL_PICTURES = 8
 # Scatter of this size along a direction halves its part in a product. A picture adds about 0.2 in all.
-_RIDGE = 0.03
+# Past 600 pictures it grows with them, as the scatter does.
+_RIDGE, _RIDGE_PER_PICTURE = 0.03, 5e-5
 # The antisymmetric half has a smaller ridge, or whitening would undo its lesser weight.
 _ANTISYMMETRIC_RIDGE = 0.2
 # Smaller scatter is rounding, as between copies of one picture.
@@ -49,5 +50,5 @@ def fit_space(people: list[np.ndarray], means: np.ndarray, components: int | flo
 def gains(space: Eigenspace) -> np.ndarray:
     """What each component counts (k,) in a whitened product; every direction outside the space counts 1."""
     symmetric = space.basis[:, : len(space.mean) // 2].any(axis=1)
-    ridges = np.where(symmetric, 1, _ANTISYMMETRIC_RIDGE) * _RIDGE
+    ridges = np.where(symmetric, 1, _ANTISYMMETRIC_RIDGE) * max(_RIDGE, _RIDGE_PER_PICTURE * space.count)
     return (ridges / (space.eigenvalues * (space.count - 1) + ridges)).astype(np.float32)
