@@ -15,7 +15,7 @@ _STRICT_RATE, _LAX_RATE = 0.005, 0.05
 # An intruder scores no better than this share of pictures do against people whom they do not show.
 _STRANGER_SHARE, _FEWEST_OTHERS = 0.95, 20
 # In robust standard deviations below what enrolled pictures usually score.
-_OUTLYING = 2.0
+_OUTLYING = 1.8
 
 
 class Doubt(NamedTuple):

@@ -1,21 +1,20 @@
 """Reading and describing each crop once, on threads or on a cluster, however many models need it."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.threads import ThreadMapper, thread_count
 from eigenfaces.models.method import Method
 from eigenfaces.models.pixels import PixelMethod
 
 # Pictures in a task: few for threads, to share small jobs evenly, and more for pixels or a cluster.
 _SMALL_TASK, _LARGE_TASK = 32, 256
-_MOST_THREADS = 8
 
 
 class Variant(NamedTuple):
@@ -49,9 +48,9 @@ class CropPass:
         self._progress = progress or (lambda count: None)
         pixels = issubclass(kind, PixelMethod)
         self._step = _SMALL_TASK if mapper is map and not pixels else _LARGE_TASK
-        self._mapper: Mapper = (
-            _on_threads if mapper is map and not pixels and len(labels) > self._step else mapper
-        )
+        threaded = not pixels and len(labels) > self._step
+        self._here: Mapper = ThreadMapper(thread_count()) if threaded else map
+        self._mapper = self._here if mapper is map else mapper
 
         tasks = np.split(self._indices, range(self._step, len(self._indices), self._step))
         done = 0
@@ -83,7 +82,7 @@ class CropPass:
             edges = self._starts[first : last + 1]
             held = self._held[edges[0] : edges[-1]]
             tasks.append(_Task(edges, held, self.features(edges[0] + np.flatnonzero(held))))
-        mapper = map if self._held.all() else self._mapper
+        mapper = self._here if self._held.all() else self._mapper
         rows: list[list[np.ndarray]] = [[] for _ in variants]
         for task, made in zip(
             tasks, mapper(partial(_make_templates, self._describe, variants), tasks), strict=True
@@ -122,13 +121,3 @@ def _make_templates(
             rows.update(zip(groups, method.templates(list(groups.values())), strict=True))
         made.append([rows[i] for i in sorted(rows)])
     return made
-
-
-def _on_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from threadpoolctl import threadpool_limits
-
-    # One crop's products are too small for BLAS to share out, and its threads would only compete with ours.
-    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        yield from pool.map(function, items)

@@ -1,12 +1,14 @@
 """Fitting a method, everyone's templates and the calibration, in one pass over the crops."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 
 from eigenfaces.errors import InputError, LimitError
 from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.threads import ThreadMapper, serial_blas, thread_count
 from eigenfaces.models.calibration import Calibration
 from eigenfaces.models.crop_pass import CropPass, Variant
 from eigenfaces.models.method import Method, Templates
@@ -17,6 +19,9 @@ _DEFAULT_MEMORY = 2 << 30
 # The sample's features, those of the held-out pictures, a fold's copy, and the solver's work on that.
 _SAMPLE_COPIES = 5
 _SMALLEST_SAMPLE = 100
+# BLAS shares out a small gallery's products badly, and its idle threads stall a busy machine. So it keeps to
+# one thread there, and the folds run side by side instead, unless they are too tiny for that to pay.
+_TINY, _SMALL = 40, 1000
 
 
 def fit_and_calibrate(
@@ -31,50 +36,53 @@ def fit_and_calibrate(
 ) -> tuple[Method, Calibration, list[np.ndarray]]:
     """See `fit_recogniser`. Only a bounded sample's features are held; the rest stream through."""
     _check(crops, labels, components, counter_examples)
-    sample = fitted_sample(labels, _sample_size(kind, crops, memory))
-    folds = plan_folds(labels, sample, kind.folds)
-    held = np.zeros(len(labels), bool)
-    held[np.concatenate([sample, *(fold.strangers for fold in folds), *(fold.genuine for fold in folds)])] = (
-        True
-    )
-    source = CropPass(kind, crops, labels, held, mapper, progress)
+    with serial_blas() if len(labels) <= _SMALL else nullcontext():
+        sample = fitted_sample(labels, _sample_size(kind, crops, memory))
+        folds = plan_folds(labels, sample, kind.folds)
+        held = np.zeros(len(labels), bool)
+        held[
+            np.concatenate([sample, *(fold.strangers for fold in folds), *(fold.genuine for fold in folds)])
+        ] = True
+        source = CropPass(kind, crops, labels, held, mapper, progress)
 
-    method = kind.fit(source.features(sample), labels[sample], components)
-    condensed = method.condense(source.features(sample)) if folds and len(sample) == len(labels) else None
-    trial = source if condensed is None else source.with_features(condensed)
-    variants = [Variant(method, np.ones(len(labels), bool))]
-    for fold in folds:
-        kept = ~fold.absent[labels]
-        kept[fold.genuine] = False
-        fitted = sample[kept[sample]]
-        if len(fitted) == len(sample):
-            variants.append(Variant(method, kept))
-        else:
+        method = kind.fit(source.features(sample), labels[sample], components)
+        condensed = method.condense(source.features(sample)) if folds and len(sample) == len(labels) else None
+        trial = source if condensed is None else source.with_features(condensed)
+
+        def variant(fold: Fold) -> Variant:
+            kept = ~fold.absent[labels]
+            kept[fold.genuine] = False
+            fitted = sample[kept[sample]]
+            if len(fitted) == len(sample):
+                return Variant(method, kept)
             renumbered = np.unique(labels[fitted], return_inverse=True)[1]
-            variants.append(Variant(method.fit_like(trial.features(fitted), renumbered, components), kept))
-    if trial is source:
-        rows = source.templates(variants)
-    else:
-        rows = source.templates(variants[:1]) + trial.templates(variants[1:])
+            return Variant(method.fit_like(trial.features(fitted), renumbered, components), kept)
 
-    def templates(number: int) -> Templates:
-        pictures = np.flatnonzero(variants[number].kept)
-        groups = np.split(pictures, np.flatnonzero(np.diff(labels[pictures])) + 1)
-        return Templates.stack(rows[number], partial(_crops_of, crops, groups))
+        side_by_side = ThreadMapper(thread_count() if _TINY < len(labels) <= _SMALL and not memory else 1)
+        variants = [Variant(method, np.ones(len(labels), bool)), *side_by_side(variant, folds)]
+        if trial is source:
+            rows = source.templates(variants)
+        else:
+            rows = source.templates(variants[:1]) + trial.templates(variants[1:])
 
-    def rehearsal(number: int, fold: Fold) -> Rehearsal:
-        positions = np.cumsum(~fold.absent) - 1
-        return Rehearsal(
-            variants[number].method,
-            templates(number),
-            trial.features(fold.genuine),
-            positions[labels[fold.genuine]],
-            trial.features(fold.strangers),
-            labels[fold.strangers],
-        )
+        def templates(number: int) -> Templates:
+            pictures = np.flatnonzero(variants[number].kept)
+            groups = np.split(pictures, np.flatnonzero(np.diff(labels[pictures])) + 1)
+            return Templates.stack(rows[number], partial(_crops_of, crops, groups))
 
-    rehearsals = (rehearsal(number, fold) for number, fold in enumerate(folds, 1))
-    return method, calibrate(method, templates(0), rehearsals, counter_examples), rows[0]
+        def rehearsal(number: int, fold: Fold) -> Rehearsal:
+            positions = np.cumsum(~fold.absent) - 1
+            return Rehearsal(
+                variants[number].method,
+                templates(number),
+                trial.features(fold.genuine),
+                positions[labels[fold.genuine]],
+                trial.features(fold.strangers),
+                labels[fold.strangers],
+            )
+
+        rehearsals = (rehearsal(number, fold) for number, fold in enumerate(folds, 1))
+        return method, calibrate(method, templates(0), rehearsals, counter_examples), rows[0]
 
 
 def _crops_of(crops: Rows, groups: list[np.ndarray], person: int) -> np.ndarray:
