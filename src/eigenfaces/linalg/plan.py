@@ -74,6 +74,12 @@ def plan_fit(source: Source, components: Components, memory: int | None, mapper:
     )
 
 
+def is_modest(source: Source) -> bool:
+    """Whether a fit would wake BLAS's threads but is too small to gain from them."""
+    size, length = sorted(source.shape)
+    return not source.sequential and 1e6 < size**2 * length / 2 < 2 * _SERIAL_WORK
+
+
 def triangular_fits(source: Source, plan: Plan) -> bool:
     """Whether the budget also holds the slow solver for badly scaled data, run as one task."""
     size = min(source.shape)

@@ -1,7 +1,7 @@
 """Fitting an eigenspace: plan, solve in the cheapest precision that will do, cut, and fix the signs."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -15,11 +15,12 @@ from eigenfaces.linalg.covariance import solve_covariance
 from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
 from eigenfaces.linalg.gram import solve_gram
 from eigenfaces.linalg.iteration import solve_iteration
-from eigenfaces.linalg.plan import Plan, plan_fit, triangular_fits
+from eigenfaces.linalg.plan import Plan, is_modest, plan_fit, triangular_fits
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.linalg.signs import fix_signs
 from eigenfaces.linalg.solution import OutOfRangeError, Solution
 from eigenfaces.linalg.source import RowSource, Source, gathered
+from eigenfaces.linalg.threads import serial_blas
 from eigenfaces.linalg.triangular import solve_triangular
 
 # An eigenvalue is trusted when it stands this far above its blur.
@@ -62,7 +63,8 @@ def _fit(
     source = as_source(rows)
     plan = plan_fit(source, components, memory, mapper)
     if plan.gather is None:
-        return _run(source, components, plan)
+        with serial_blas() if is_modest(source) else nullcontext():
+            return _run(source, components, plan)
     with gathered(source, plan.how, plan.gather == "memory") as copy:
         # The copy is on this machine, so the arithmetic stays here too.
         return _run(copy, components, plan if mapper is map else plan_fit(copy, components, memory, map))
