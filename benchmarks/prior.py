@@ -11,7 +11,6 @@ from io import BytesIO
 from itertools import product
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -19,6 +18,7 @@ from benchmarks import measure
 from eigenfaces.imaging.decode import load_frame, load_picture, resize
 from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.imaging.template import PHOTO_SIZE
+from eigenfaces.imaging.video import Video
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import fit_recogniser
 
@@ -59,9 +59,8 @@ def clips(data: Path, framing: Framing) -> dict[str, np.ndarray]:
     """Every second frame's face. `again` and `yes` show one person, `bird` and `book` two others."""
     found = {}
     for path in sorted(data.glob("video/*.mkv")):
-        video, frames = cv2.VideoCapture(str(path)), []
-        while (frame := video.read()[1]) is not None:
-            frames.append(load_frame(frame[..., ::-1].copy(), path.name))
+        with Video(path) as video:
+            frames = [load_frame(frame.pixels, path.name) for frame in video.frames()]
         found[path.stem] = np.array([face.crop for frame in frames[::2] for face in framing.faces(frame)[:1]])
     return found
 

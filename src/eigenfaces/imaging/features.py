@@ -8,6 +8,7 @@ import numpy as np
 from eigenfaces.imaging.features_gabor import GRID, phase_products, resampler
 
 CHANNELS = 96
+CHANNELS_PATH = Path(__file__).with_name("features_channels.npy")
 # The symmetric part and the antisymmetric part, each over the left half of the cells.
 SHAPE = (2, GRID[0], GRID[1] // 2, CHANNELS)
 LENGTH = GRID[0] * GRID[1] * CHANNELS
@@ -58,5 +59,5 @@ def _unfold(row: np.ndarray) -> np.ndarray:
 
 @cache
 def _channels() -> np.ndarray:
-    """Mixes a cell's products into fewer, less correlated channels. `benchmarks/channels.py` makes it."""
-    return np.load(Path(__file__).with_name("features_channels.npy"))
+    """Mixes a cell's products into fewer, less correlated channels. `tools/fit_channels.py` makes it."""
+    return np.load(CHANNELS_PATH)

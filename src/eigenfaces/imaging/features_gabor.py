@@ -83,7 +83,8 @@ def _waves(size: int, slopes: np.ndarray) -> np.ndarray:
     envelope = _averages(np.exp(-((phases / _ENVELOPE) ** 2) / 2))
     wave = (envelope * np.exp(2j * np.pi * np.append(slopes, 0)[:, None] * phases)).astype(np.complex64)
     pixels, centres = np.arange(size), np.arange(0, size, 2)[:, None] - 2 * size
-    return sum(wave.take(at - centres, axis=-1) for at in (pixels, -1 - pixels, 2 * size - 1 - pixels))
+    places = (pixels, -1 - pixels, 2 * size - 1 - pixels)
+    return np.sum([wave.take(at - centres, axis=-1) for at in places], axis=0)
 
 
 def _gaps(source: int, target: int) -> np.ndarray:

@@ -7,10 +7,13 @@ import numpy as np
 from eigenfaces.imaging.features import CHANNELS, SHAPE, textures
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.
-LIMIT = 0.83
+LIMIT = 0.825
 
-# The usual face of the gallery's framing counts as this many of its pictures, if they resemble it so much.
-_USUAL_PICTURES, _RESEMBLANCE = 3, 0.22
+USUAL_PATH = Path(__file__).with_name("faceness_usual.npy")  # from `tools/fit_usual_faces.py`
+# The usual face of the gallery's framing counts as this many of its pictures.
+_USUAL_PICTURES = 3
+# Pictures that resemble it less than the first are no faces, and more than the second surely are.
+_DOUBTFUL = (0.12, 0.25)
 # People whose pictures lie further than this from every prototype get their own.
 _COVERED, _MOST_PROTOTYPES = 0.8, 12
 _MOST_PICTURES = 20
@@ -33,15 +36,15 @@ def fit_prototypes(people: list[np.ndarray]) -> np.ndarray:
     groups = [features[:: -(-len(features) // _MOST_PICTURES)] for features in people]
     means = np.array([layouts(group).mean(axis=0) for group in groups])
     counts = np.array([min(len(group), 2 * _USUAL_PICTURES) for group in groups], np.float32)
-    usual = np.load(Path(__file__).with_name("faceness_usual.npy")).astype(np.float32)
-    prototypes = [_steadied(counts @ means, usual)]
-    gaps = 1 - means @ prototypes[0]
+    usual = np.load(USUAL_PATH).astype(np.float32)
+    prototypes = _steadied(counts @ means, usual)
+    gaps = 1 - (means @ prototypes.T).max(axis=1)
     while gaps.max() > _COVERED and len(prototypes) < _MOST_PROTOTYPES:
         person = gaps.argmax()
-        prototypes.append(_steadied(counts[person] * means[person], usual))
-        gaps = np.minimum(gaps, 1 - means @ prototypes[-1])
+        prototypes = np.vstack([prototypes, _steadied(counts[person] * means[person], usual)])
+        gaps = np.minimum(gaps, 1 - (means @ prototypes.T).max(axis=1))
         gaps[person] = 0
-    return np.array(prototypes)
+    return prototypes
 
 
 def distances(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
@@ -50,9 +53,13 @@ def distances(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
 
 
 def _steadied(total: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """A sum of few layouts shows one person more than a face, so the usual face of that framing is added."""
+    """A sum of few layouts shows one person more than a face, so the usual face of that framing is added.
+
+    Returns unit rows: the sum with it, without it or, in doubt, both.
+    """
     cosines = usual @ _unit(total)
-    return _unit(total + usual[cosines.argmax()] * (_USUAL_PICTURES if cosines.max() > _RESEMBLANCE else 0))
+    choices = np.array([total + _USUAL_PICTURES * usual[cosines.argmax()], total])
+    return _unit(choices[[cosines.max() > _DOUBTFUL[0], cosines.max() < _DOUBTFUL[1]]])
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ class Local(Method):
 
     name = "local"
     prior_people = 60
+    folds = 3
     residual_limit = faceness.LIMIT
 
     space: Eigenspace

@@ -12,7 +12,7 @@ _USED, _CLEAR = 31, 30
 
 # Up to so many vectors are unpacked once and kept. Of more, each probe unpacks a shortlist.
 MOST_UNPACKED = 768
-SHORTLIST = 32
+SHORTLIST = 64
 _BLOCK = 256
 
 

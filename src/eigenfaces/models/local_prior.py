@@ -65,7 +65,7 @@ def room_thresholds(rate: float, lifts: np.ndarray, fitted: int) -> np.ndarray:
 
 
 def _agreement(features: np.ndarray) -> tuple[float, float]:
-    """The mean cosine between a person's pictures, and that of each with the closest other. 1 for just one."""
+    """The mean cosine among a person's pictures, and that of each with the closest other."""
     if len(features) == 1:
         return 1, 1
     some = features[:: -(-len(features) // _MOST_COMPARED)]

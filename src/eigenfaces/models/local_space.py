@@ -31,20 +31,22 @@ def fit_space(people: list[np.ndarray], means: np.ndarray, components: int | flo
     centre = (counts * weights / (counts @ weights)).astype(np.float32) @ means
     wanted = DEFAULT_COMPONENTS if components is None else components
     rows = np.empty((count, len(centre) // 2), np.float32)
-    owned, bases, halves = np.split(rows, counts.cumsum()[:-1]), [], []
+    owned, halves = np.split(rows, counts.cumsum()[:-1]), []
     for half in (slice(len(centre) // 2), slice(len(centre) // 2, None)):
         origins = means[:, half] - np.float32(np.sqrt(_BETWEEN)) * (means[:, half] - centre[half])
         for own, features, origin, weight in zip(owned, people, origins, weights, strict=True):
             np.subtract(features[:, half], origin, out=own)
             own *= weight
         halves.append(fit_eigenspace(rows, wanted))
-        bases.append(np.zeros((len(halves[-1].basis), len(centre)), np.float32))
-        bases[-1][:, half] = halves[-1].basis
     values = np.concatenate([space.eigenvalues for space in halves])
     order = np.argsort(-values, kind="stable")[: None if isinstance(wanted, float) else wanted]
     order = order[values[order] * count > _NEGLIGIBLE]
+    basis, first = np.zeros((len(order), 2, rows.shape[1]), np.float32), len(halves[0].basis)
+    for row, index in zip(basis, order, strict=True):
+        side = int(index >= first)
+        row[side] = halves[side].basis[index - side * first]
     total = sum(space.total_variance for space in halves)
-    return Eigenspace(centre, np.concatenate(bases)[order], values[order], count, total)
+    return Eigenspace(centre, basis.reshape(len(order), len(centre)), values[order], count, total)
 
 
 def gains(space: Eigenspace) -> np.ndarray:

@@ -1,16 +1,13 @@
-"""Recompute the matrix that mixes each cell's phase products into channels. It is learned from no face.
+"""Fit src/eigenfaces/imaging/features_channels.npy on generated pictures.
 
-    python -m benchmarks.channels src/eigenfaces/imaging/features_channels.npy
+    python tools/fit_channels.py
 
-Changing that file changes every feature, so stored models and the prior must then be fitted again.
+That file is part of every feature: after a change, fit the usual faces, the prior and all galleries again.
 """
-
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks import measure
-from eigenfaces.imaging.features import CHANNELS
+from eigenfaces.imaging.features import CHANNELS, CHANNELS_PATH
 from eigenfaces.imaging.features_gabor import phase_products
 
 # Full whitening, the power 0.5, raises noise as much as signal.
@@ -36,11 +33,11 @@ def channel_matrix(pictures: list[np.ndarray]) -> np.ndarray:
     for part in (plain + mirrored, plain - mirrored):
         values, vectors = np.linalg.eigh(np.cov(part.reshape(-1, part.shape[-1]), rowvar=False))
         halves.append(vectors[:, -CHANNELS // 2 :] / values[-CHANNELS // 2 :] ** _WHITENING)
-    return np.hstack(halves).astype(np.float32)
+    matrix = np.hstack(halves).astype(np.float32)
+    # Eigenvectors have no sign of their own.
+    return matrix * np.sign(np.arange(len(matrix)) ** 2 @ matrix).astype(np.float32)
 
 
 if __name__ == "__main__":
-    options = measure.parser(__doc__, needs_data=False)
-    options.add_argument("output", type=Path, help="the .npy file to write")
     generator = np.random.default_rng(0)
-    np.save(options.parse_args().output, channel_matrix([dead_leaves(generator) for _ in range(200)]))
+    np.save(CHANNELS_PATH, channel_matrix([dead_leaves(generator) for _ in range(200)]))
