@@ -32,7 +32,11 @@ async def identify(
     be read, the status is 4xx.
     """
     uploads = take(image)
-    return await service.query(lambda: [match.to_json() for match in _matches(service.gallery, uploads, top)])
+    if len(uploads) == 1:
+        matches = await service.identify(uploads[0], top)
+    else:
+        matches = await service.query(lambda: _identify_all(service.gallery, uploads, top))
+    return [match.to_json() for match in matches]
 
 
 @router.post("/verify", response_model=schemas.Match, response_model_exclude_unset=True)
@@ -42,10 +46,7 @@ async def verify(service: Served, name: NameField, image: OneImage) -> Any:
     return await service.query(lambda: service.gallery.verify(name, upload.picture()).to_json())
 
 
-def _matches(gallery: Gallery, uploads: list[Upload], top: int) -> list[Match]:
-    if len(uploads) == 1:
-        return gallery.identify(uploads[0].picture(), top=top)
-
+def _identify_all(gallery: Gallery, uploads: list[Upload], top: int) -> list[Match]:
     def from_one_snapshot() -> list[Match]:
         snapshot = gallery.snapshot()
         return [match for found in answer_all(lambda: snapshot, top, in_order(uploads)) for match in found]
