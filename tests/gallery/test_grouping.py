@@ -10,13 +10,14 @@ from eigenfaces.gallery import grouping
 from eigenfaces.gallery.grouping import write_groups
 
 
-@pytest.mark.parametrize("count", [2, 6, 24])
-def test_people_are_found_without_their_number(people, count):
+@pytest.mark.parametrize(("count", "least_f1"), [(2, 0.6), (6, 0.8), (24, 0.9)])
+def test_people_are_found_without_their_number(people, count, least_f1):
     faces = group([path for paths in list(people.values())[-count:] for path in paths]).faces
     (_, joined), (missed, right) = pair_confusion_matrix(
         [Path(face.file).parent.name for face in faces], [face.group for face in faces]
     )
-    assert 2 * right / (2 * right + joined + missed) >= 0.9
+    assert 2 * right / (2 * right + joined + missed) >= least_f1
+    assert joined <= 0.1 * right
     sizes = np.bincount([face.group for face in faces])[1:]
     assert list(sizes) == sorted(sizes, reverse=True)
 

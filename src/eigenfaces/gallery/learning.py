@@ -11,13 +11,18 @@ import numpy as np
 from eigenfaces.gallery.change import Change, digest
 from eigenfaces.gallery.match import Match
 from eigenfaces.gallery.snapshot import Snapshot
-from eigenfaces.models.method import Templates
+from eigenfaces.imaging.features import describe
+from eigenfaces.models.grouping import group_features
 
 # A face is learned at this share of the gallery's false-accept rate.
 STRICTNESS = 0.1
 # A face that would be known at this multiple of the rate may be a member in bad light: it is left alone.
-DOUBT = 3.0
+DOUBT = 10.0
 MAX_SIGHTINGS = 200
+# Two strangers look alike by chance too often for two pictures to open a person.
+RECURRENCES = 3
+_MOST_COMPARED = 5000
+_MEMBER_PICTURES = 10
 _BATCH = 256
 
 
@@ -47,8 +52,8 @@ def learn(change: Change, snapshot: Snapshot, matches: Sequence[Match]) -> list[
         earlier = sorted(change.records.pictures(kind="sighting"))
         crops = change.records.crops([held.id for held in earlier], strangers[0].crop.shape)
         seen = [_Face(crop, held.source, None, held.id) for crop, held in zip(crops, earlier, strict=True)]
-        for group in _recurring(snapshot, seen, strangers):
-            name = next(names) if len(group) > 1 else None
+        for group in _recurring(snapshot, (seen + strangers)[-_MOST_COMPARED:]):
+            name = next(names) if len(group) >= RECURRENCES else None
             for face in group:
                 add(face, name)
         sightings = sorted(held.id for held in change.records.pictures(kind="sighting"))
@@ -88,38 +93,24 @@ def _clear_cases(snapshot: Snapshot, faces: list[_Face]) -> Iterator[tuple[_Face
     yield from ((face, name) for face, name in cases if name is None or claims[face.file, name] == 1)
 
 
-def _recurring(snapshot: Snapshot, earlier: list[_Face], new: list[_Face]) -> list[list[_Face]]:
-    """Groups of one stranger each. Every new face meets the groups so far, as though they were enrolled."""
-    recogniser, members = snapshot.recogniser, snapshot.templates
-    groups = [[face] for face in earlier]
-    rows = [recogniser.template(face.crop[None]) for face in earlier]
+def _recurring(snapshot: Snapshot, faces: list[_Face]) -> Iterator[list[_Face]]:
+    """The strangers' faces, in groups of one person each.
 
-    def crops_of(person: int) -> np.ndarray:
-        if person < members.people:
-            return members.crops_of(person)
-        return np.array([face.crop for face in groups[person - members.people]])
-
-    for face in new:
-        starts = members.starts[-1] + np.cumsum([len(own) for own in rows], dtype=int)
-        everybody = Templates(
-            np.concatenate([members.rows, *rows]), np.append(members.starts, starts), crops_of
-        )
-        judgement = recogniser.judge(
-            face.crop[None], everybody, snapshot.settings.false_accept_rate * STRICTNESS
-        )
-        best = int(judgement.scores[0].argmax())
-        group = best - members.people
-        if (
-            group >= 0
-            and judgement.scores[0, best] >= judgement.thresholds[best]
-            and all(other.file != face.file or other.match is None for other in groups[group])
-        ):
-            groups[group].append(face)
-            rows[group] = recogniser.template(crops_of(best))
-        else:
-            groups.append([face])
-            rows.append(recogniser.template(face.crop[None]))
-    return groups
+    The gallery's scores cannot tell strangers from each other, as its space never saw them. So they are
+    sorted as `group` sorts, among the nearest members' pictures; a group that draws in a member is dropped.
+    """
+    crops = np.array([face.crop for face in faces])
+    nearest = np.unique(snapshot.judge(crops).scores.argmax(axis=1))
+    members = [snapshot.templates.crops_of(person)[:_MEMBER_PICTURES] for person in nearest]
+    features = describe(np.concatenate([crops, *members]))
+    # A path may hold another picture in each run, as a camera's latest shot does.
+    pictures = np.arange(len(features))
+    first: dict[str, int] = {}
+    for index, face in enumerate(faces):
+        pictures[index] = index if face.match is None else first.setdefault(face.file, index)
+    groups = group_features(features, pictures, strict=True)
+    for number in np.setdiff1d(groups[: len(faces)], groups[len(faces) :]):
+        yield [faces[index] for index in np.flatnonzero(groups == number)]
 
 
 def _free_names(taken: Sequence[str]) -> Iterator[str]:
