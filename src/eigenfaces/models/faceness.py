@@ -7,15 +7,13 @@ import numpy as np
 from eigenfaces.imaging.features import CHANNELS, SHAPE, textures
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.
-LIMIT = 0.825
+LIMIT = 0.82
 
 USUAL_PATH = Path(__file__).with_name("faceness_usual.npy")  # from `tools/fit_usual_faces.py`
-# The usual face of the gallery's framing counts as this many of its pictures.
-_USUAL_PICTURES = 3
-# Pictures that resemble it less than the first are no faces, and more than the second surely are.
-_DOUBTFUL = (0.12, 0.25)
+# The usual face of the gallery's framing counts as this many of its pictures, if they resemble it so much.
+_USUAL_PICTURES, _RESEMBLANCE = 3, 0.25
 # People whose pictures lie further than this from every prototype get their own.
-_COVERED, _MOST_PROTOTYPES = 0.8, 12
+_COVERED, _MOST_PROTOTYPES = 0.8, 16
 _MOST_PICTURES = 20
 
 # The rim is hair and background, and any round thing matches a head's outline.
@@ -37,7 +35,10 @@ def fit_prototypes(people: list[np.ndarray]) -> np.ndarray:
     means = np.array([layouts(group).mean(axis=0) for group in groups])
     counts = np.array([min(len(group), 2 * _USUAL_PICTURES) for group in groups], np.float32)
     usual = np.load(USUAL_PATH).astype(np.float32)
-    prototypes = _steadied(counts @ means, usual)
+    prototypes = _steadied(counts @ means, usual)[None]
+    if (usual @ prototypes[0]).max() <= _RESEMBLANCE:
+        # Not faces, or too dark to show their framing: a face of any framing is still a face.
+        prototypes = np.vstack([prototypes, usual])
     gaps = 1 - (means @ prototypes.T).max(axis=1)
     while gaps.max() > _COVERED and len(prototypes) < _MOST_PROTOTYPES:
         person = gaps.argmax()
@@ -53,13 +54,9 @@ def distances(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
 
 
 def _steadied(total: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """A sum of few layouts shows one person more than a face, so the usual face of that framing is added.
-
-    Returns unit rows: the sum with it, without it or, in doubt, both.
-    """
+    """A sum of few layouts shows one person more than a face, so the usual face of that framing is added."""
     cosines = usual @ _unit(total)
-    choices = np.array([total + _USUAL_PICTURES * usual[cosines.argmax()], total])
-    return _unit(choices[[cosines.max() > _DOUBTFUL[0], cosines.max() < _DOUBTFUL[1]]])
+    return _unit(total + usual[cosines.argmax()] * (_USUAL_PICTURES if cosines.max() > _RESEMBLANCE else 0))
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
