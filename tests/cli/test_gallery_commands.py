@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -166,3 +167,9 @@ def test_identify_loads_no_slow_library(member):
         "print({'scipy', 'sklearn', 'cv2', 'matplotlib', 'rich', 'dask'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+def test_a_name_outside_the_outputs_encoding_is_escaped(run, member):
+    run("rename", "g", member[0], "李")
+    command = [sys.executable, "-m", "eigenfaces", "people", "g"]
+    assert rb"\u674e" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

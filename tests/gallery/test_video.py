@@ -1,3 +1,5 @@
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -133,3 +135,12 @@ def test_a_clip_enrols_its_sharp_frames(cast, tmp_path):
 def test_a_clip_of_two_people_is_refused(cast, tmp_path):
     with Gallery(tmp_path / "g") as gallery, pytest.raises(EigenfacesError, match="none clearly the subject"):
         gallery.enroll("Ada", film(tmp_path / "two.mp4", walk(cast[0][1], 1) + walk(cast[1][1], 1)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_path_that_is_not_utf8_is_refused(tmp_path):
+    path = tmp_path / "caf\udce9.mp4"
+    path.touch()
+    for use in (Video, lambda path: film(path, [scene()])):
+        with pytest.raises(EigenfacesError, match="UTF-8"):
+            use(path)

@@ -12,7 +12,7 @@ from eigenfaces.sources.parallel import ordered_map
 def all_work_is_slow(monkeypatch):
     """Every item seems to take a millisecond, so two go by before the threads start, and two make a batch."""
     monkeypatch.setattr(
-        parallel, "time", SimpleNamespace(thread_time=itertools.count(0, 2**-10 * 1.1).__next__)
+        parallel, "time", SimpleNamespace(perf_counter=itertools.count(0, 2**-10 * 1.1).__next__)
     )
     monkeypatch.setattr(parallel, "thread_count", lambda: 2)
 

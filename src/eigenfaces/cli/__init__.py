@@ -1,5 +1,7 @@
 """The `eigenfaces` command. Each subcommand is the `command` of the module with its name."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -64,3 +66,6 @@ def main() -> None:
       eigenfaces enroll club.gallery photos/
       eigenfaces identify club.gallery party.jpg
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows gives redirected output a code page that lacks most scripts.
+        sys.stdout.reconfigure(errors="backslashreplace")

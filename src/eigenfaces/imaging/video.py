@@ -40,8 +40,7 @@ class Video:
         if camera:
             self._capture = cv2.VideoCapture(int(camera[1]))
         elif Path(self.name).is_file():
-            # FFmpeg would take the start of a relative name such as "rtsp:a.mp4" for a protocol.
-            self._capture = cv2.VideoCapture(str(Path(self.name).absolute()), cv2.CAP_FFMPEG)
+            self._capture = cv2.VideoCapture(_location(Path(self.name)), cv2.CAP_FFMPEG)
         else:
             raise InputError(f"{self.name}: there is no such video file; a camera is a number such as 0")
         if not self._capture.isOpened():
@@ -90,13 +89,13 @@ class Video:
 @contextmanager
 def video_writer(path: Path, fps: float) -> Iterator[Callable[[np.ndarray], None]]:
     """Gives a function that appends one RGB frame. There is no sound."""
-    cv2, writer, written = _opencv(), None, 0
+    cv2, location, writer, written = _opencv(), _location(path), None, 0
 
     def write(rgb: np.ndarray) -> None:
         nonlocal writer, written
         if writer is None:
             codec = cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
-            writer = cv2.VideoWriter(str(path.absolute()), cv2.CAP_FFMPEG, codec, fps, rgb.shape[1::-1])
+            writer = cv2.VideoWriter(location, cv2.CAP_FFMPEG, codec, fps, rgb.shape[1::-1])
         writer.write(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
         written += 1
 
@@ -106,10 +105,18 @@ def video_writer(path: Path, fps: float) -> Iterator[Callable[[np.ndarray], None
         if writer is not None:
             writer.release()
     # OpenCV reports neither a missing encoder nor a full disk.
-    if cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < max(
-        1, written - 1
-    ):
+    if cv2.VideoCapture(location, cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < max(1, written - 1):
         raise StoreError(f"{path.name}: the video could not be written; is the disk full?")
+
+
+def _location(path: Path) -> str:
+    # FFmpeg would take the start of a relative name such as "rtsp:a.mp4" for a protocol.
+    location = str(path.absolute())
+    try:
+        location.encode()
+    except UnicodeEncodeError:  # OpenCV would crash the process
+        raise InputError(f"{path}: a video's path must be valid UTF-8; rename it or its folder") from None
+    return location
 
 
 def _opencv() -> Any:

@@ -27,9 +27,9 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     remaining, threads = iter(items), thread_count()
     recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
     for item in remaining:
-        start = time.thread_time()
+        start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
         result = function(item)
-        recent.append(time.thread_time() - start)
+        recent.append(time.perf_counter() - start)
         yield result
         # Going by the quickest of several ignores a first call's imports.
         if threads > 1 and len(recent) > 1 and min(recent) * len(recent) > _WORTH_A_THREAD * _TIMED_ITEMS:

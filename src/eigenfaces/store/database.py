@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from eigenfaces.errors import StoreError
 from eigenfaces.store.records import SCHEMA, Records
@@ -113,8 +114,9 @@ class Database:
 
 def connect(location: Path) -> sqlite3.Connection:
     """Open a file that exists; SQLite falls back to reading where it may not write."""
+    # `as_uri` would give a Windows share's server as the URI's authority, which SQLite refuses.
     return sqlite3.connect(
-        f"{location.as_uri()}?mode=rw",
+        f"file:{quote(os.fsencode(location), safe='')}?mode=rw",
         uri=True,
         timeout=_LOCK_SECONDS,
         isolation_level=None,
@@ -124,8 +126,10 @@ def connect(location: Path) -> sqlite3.Connection:
 
 def _begin(connection: sqlite3.Connection) -> None:
     # Spilling the cache would lock readers out until the commit. EXTRA also syncs the journal's removal.
+    # On macOS only `fullfsync` reaches past the drive's cache.
     connection.executescript(
-        "PRAGMA cache_spill = OFF; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA"
+        "PRAGMA cache_spill = OFF; PRAGMA secure_delete = ON;"
+        " PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON"
     )
     # Ctrl-C cannot interrupt SQLite's own wait, so wait in short turns.
     connection.execute("PRAGMA busy_timeout = 100")
