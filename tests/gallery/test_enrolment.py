@@ -158,6 +158,21 @@ def test_options_are_stored_and_cannot_contradict_the_gallery(tmp_path):
             Gallery(tmp_path / "g", **option)
 
 
+def test_a_refit_outranks_the_options_given_on_opening(tmp_path):
+    with Gallery(tmp_path / "g", method="eigenfaces", components=2, threshold=-500) as gallery:
+        gallery.enroll_all(crowd(range(3)))
+        gallery.refit(method="local")
+        gallery.enroll_all(crowd([3]))
+        settings = gallery.snapshot().settings
+        assert (settings.method, settings.components, settings.threshold) == ("local", None, None)
+    with Gallery(tmp_path / "g", method="local", false_accept_rate=0.05) as gallery:
+        gallery.refit(threshold=0.5)
+        assert gallery.identify(pictures_of(0, 1)[0])[0].threshold == 0.5
+        with Gallery(tmp_path / "g") as other:
+            other.refit(method="subspaces")
+        assert gallery.summary()["method"] == "subspaces"
+
+
 @pytest.mark.parametrize(
     "option",
     [{"method": "pca"}, {"size": (0, 4)}, {"components": 0}, {"false_accept_rate": 5}, {"threshold": np.nan}],

@@ -148,7 +148,6 @@ def test_a_prior_gives_way_to_the_gallerys_own_evidence(monkeypatch):
     [
         ({"labels": np.array([0, 1, 0, 1])}, InputError, "ascend"),
         ({"labels": np.array([0, 1])}, InputError, r"\(4, 16, 16\) and \(2,\)"),
-        ({"components": 0}, InputError, "components is 0"),
         ({"counter_examples": np.zeros((1, 8, 8), np.uint8)}, InputError, r"\(8, 8\).*\(16, 16\)"),
         ({"memory": 100}, LimitError, "allow more memory"),
     ],

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.settings import Settings
+from eigenfaces.gallery.settings import Settings, chosen_mode
 
 Methods: TypeAlias = str | Iterable[str]
 Components: TypeAlias = int | float | Iterable[int | float | None] | None
@@ -20,9 +20,7 @@ def contenders(
     false_accept_rate: float | None,
 ) -> list[Settings]:
     """A gallery's settings for each method with each count of components."""
-    if crops and photos:
-        raise InputError("choose crops or photos, not both")
-    mode = "crops" if crops else "photos" if photos else None
+    mode = chosen_mode(crops, photos)
     shared = Settings().with_options({"mode": mode, "size": size, "false_accept_rate": false_accept_rate})
     counts = _each(components)
     return list(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError, NotFoundError
-from eigenfaces.gallery.settings import Settings
+from eigenfaces.gallery.settings import DECISION_OPTIONS, Settings
 from eigenfaces.gallery.snapshot import Snapshots, StaleError
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.linalg.rows import Mapper
@@ -78,12 +78,18 @@ class Change:
         check_fixed(self.records, self.settings, self.framing, options)
         self.settings = self.settings.with_options(options)
 
-    def reconfigure(self, options: Mapping[str, Any]) -> None:
-        """Refit with new options. Another method drops the count of components and any raw threshold."""
+    def reconfigure(self, options: Mapping[str, Any]) -> set[str]:
+        """Refit with new options, and return the names of all that they replace.
+
+        Another method drops the count of components and any raw threshold.
+        """
+        replaced = set(options) | (DECISION_OPTIONS if options.keys() & DECISION_OPTIONS else set())
         if options.get("method", self.settings.method) != self.settings.method:
             self.settings = replace(self.settings, components=None, threshold=None)
+            replaced |= {"components", "threshold"}
         self.settings = self.settings.with_options(options)
         self.must_refit = True
+        return replaced
 
     def use_framing(self, framing: Framing) -> None:
         """Store how the crops about to be added were cut."""

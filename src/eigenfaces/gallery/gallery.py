@@ -17,7 +17,7 @@ from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from
 from eigenfaces.gallery.identification import answer, answer_all
 from eigenfaces.gallery.inputs import Images, file_of, in_order
 from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.settings import Settings, checked
+from eigenfaces.gallery.settings import DECISION_OPTIONS, Settings, checked, chosen_mode
 from eigenfaces.gallery.snapshot import Snapshot, Snapshots, until_current
 from eigenfaces.gallery.spreading import mapper_for, spread
 from eigenfaces.imaging.decode import ImageLike
@@ -54,13 +54,11 @@ class Gallery:
         threshold: float | None = None,
         create: bool = True,
     ) -> None:
-        if crops and photos:
-            raise InputError("choose crops or photos, not both")
         self.path = Path(path)
         self._options = checked(
             {
                 "method": method,
-                "mode": "crops" if crops else "photos" if photos else None,
+                "mode": chosen_mode(crops, photos),
                 "size": size,
                 "components": components,
                 "false_accept_rate": false_accept_rate,
@@ -90,9 +88,7 @@ class Gallery:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy in another process opens the same file.
-        decision: dict[str, Any] = {
-            name: self._options.get(name) for name in ("false_accept_rate", "threshold")
-        }
+        decision: dict[str, Any] = {name: self._options.get(name) for name in DECISION_OPTIONS}
         return partial(Gallery, create=False, **decision), (self._database.location,)
 
     def close(self) -> None:
@@ -252,9 +248,9 @@ class Gallery:
             }
         )
         with mapper_for(cluster) as mapper, self._change(mapper, parse_memory(memory), progress) as change:
-            change.reconfigure(options)
-        for name in (*options, *(["threshold"] if false_accept_rate else [])):
-            self._options.pop(name, None)
+            outranked = change.reconfigure(options)
+        self._options = {name: value for name, value in self._options.items() if name not in outranked}
+        self._snapshots = Snapshots(self._database, self._options)
 
     def pack(self) -> "Transfer":
         """The settings, names and crops: all that another gallery needs to answer alike."""

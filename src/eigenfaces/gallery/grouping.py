@@ -13,7 +13,7 @@ from eigenfaces.errors import EigenfacesError, LimitError, StoreError
 from eigenfaces.gallery.change import Progress
 from eigenfaces.gallery.cutting import Applicant, first_framing
 from eigenfaces.gallery.inputs import Failure, Images, Input, in_order
-from eigenfaces.gallery.settings import Settings
+from eigenfaces.gallery.settings import Settings, chosen_mode
 from eigenfaces.imaging.decode import encode_png, load_picture
 from eigenfaces.imaging.features import describe
 from eigenfaces.imaging.framing import Framing
@@ -50,7 +50,7 @@ def group(
     """Sort the faces of pictures, folders and lists into people. Any labels are ignored."""
     inputs, grouping = in_order(sources), Grouping()
     _check_count(len(inputs), "pictures")
-    settings = Settings(mode="crops" if crops else "photos" if photos else None)
+    settings = Settings(mode=chosen_mode(crops, photos))
     framing = first_framing(
         [Applicant("", item.file, item.image) for item in inputs if not item.problem], settings
     )
@@ -82,7 +82,7 @@ def check_folder(folder: Path) -> None:
 def write_groups(faces: Sequence[GroupedFace], folder: Path) -> None:
     """Copy each picture into its group's sub-folder. A picture of several faces gives a cut-out of each."""
     check_folder(folder)
-    faces_in, taken = Counter(face.file for face in faces), set()
+    faces_in, taken = Counter(face.file for face in faces), set[str]()
     digits = len(str(max((face.group for face in faces), default=0)))
     for file, box, number in faces:
         source, is_alone = Path(file), faces_in[file] == 1

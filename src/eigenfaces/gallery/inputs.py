@@ -89,4 +89,5 @@ def _each(images: Any) -> Iterable[Any]:
     if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
         is_stack = images.ndim == 4 or (images.ndim == 3 and images.shape[2] > 4)
         return images if is_stack else [images]
-    return images if isinstance(images, Iterable) and not isinstance(images, str | bytes) else [images]
+    is_one = isinstance(images, str | bytes | bytearray | memoryview) or not isinstance(images, Iterable)
+    return [images] if is_one else images

@@ -7,8 +7,11 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 from eigenfaces.errors import InputError
-from eigenfaces.imaging.framing import MAX_CROP_SIDE, MODES
+from eigenfaces.imaging.framing import checked_mode, checked_size
 from eigenfaces.models.registry import DEFAULT_METHOD, method_class
+
+# These two decide without a refit, and each replaces the other.
+DECISION_OPTIONS = {"false_accept_rate", "threshold"}
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,14 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _CHECKS[name](value) for name, value in options.items() if value is not None}
 
 
+def chosen_mode(crops: bool, photos: bool) -> str | None:
+    if crops and photos:
+        raise InputError("choose crops or photos, not both")
+    return "crops" if crops else "photos" if photos else None
+
+
 def _method(value: Any) -> str:
     return method_class(value).name
-
-
-def _mode(value: Any) -> str:
-    if value not in MODES:
-        raise InputError(f"the mode is {value!r}, but must be 'crops' or 'photos'")
-    return value
-
-
-def _size(value: Any) -> tuple[int, int]:
-    is_pair = isinstance(value, tuple | list) and len(value) == 2
-    if not (is_pair and all(isinstance(side, Integral) and 0 < int(side) <= MAX_CROP_SIDE for side in value)):
-        raise InputError(f"the size is {value!r}, but must be a width and a height from 1 to {MAX_CROP_SIDE}")
-    return int(value[0]), int(value[1])
 
 
 def _components(value: Any) -> int | float:
@@ -84,8 +80,8 @@ def _threshold(value: Any) -> float:
 
 _CHECKS = {
     "method": _method,
-    "mode": _mode,
-    "size": _size,
+    "mode": checked_mode,
+    "size": checked_size,
     "components": _components,
     "false_accept_rate": _rate,
     "threshold": _threshold,

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenfaces.errors import NotFoundError, StoreError
 from eigenfaces.gallery.match import Candidate, Match, Outcome
-from eigenfaces.gallery.settings import Settings
+from eigenfaces.gallery.settings import DECISION_OPTIONS, Settings
 from eigenfaces.imaging.framing import Face, Framing
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import Judgement, Recogniser
@@ -163,7 +163,10 @@ class Snapshots:
         with self._database.read() as records:
             stored, people = records.settings(), records.templates()
             try:
-                settings = Settings.from_stored(stored).with_options(self._overrides)
+                # Once there is a model, its method is the stored one, whoever refitted it.
+                free = DECISION_OPTIONS if people else self._overrides.keys()
+                overrides = {name: self._overrides.get(name) for name in free}
+                settings = Settings.from_stored(stored).with_options(overrides)
                 framing = self.framing(stored)
                 if not (people and framing):
                     return Snapshot(settings, (), framing, None)

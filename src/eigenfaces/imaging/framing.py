@@ -33,13 +33,12 @@ _SURELY_A_CROP, _LIKELY_A_CROP = 0.55, 0.4
 class Face:
     """`box` is [x, y, width, height] and `landmarks` (5, 2), in the upright picture; `crop` is uint8 (h, w).
 
-    A picture taken whole has no landmarks, and a confidence of 1.
+    A picture taken whole has no landmarks.
     """
 
     box: list[int]
     crop: np.ndarray = field(repr=False)
     landmarks: np.ndarray | None = field(default=None, repr=False)
-    confidence: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,7 @@ class Framing:
     def from_settings(cls, settings: dict[str, Any], read_detector: Callable[[], bytes]) -> "Framing":
         """The inverse of `to_settings`. The detector's file is read when a picture first needs it."""
         try:
-            mode, name = settings["mode"], settings["detector"]
-            _check_options(mode, settings["size"])
+            mode, name = checked_mode(settings["mode"]), settings["detector"]
             if name not in (DETECTORS if mode == "photos" else (*DETECTORS, None)):
                 raise ValueError(f"unknown detector {name!r}")
             native, landmarks = settings["native"], settings["landmarks"]
@@ -87,7 +85,7 @@ class Framing:
                 raise ValueError(f"impossible size {native!r}")
             return cls(
                 mode,
-                _pair(settings["size"]),
+                checked_size(settings["size"]),
                 native and _pair(native),
                 _points(landmarks) if landmarks or name else None,
                 name and Finder(name, read_detector),
@@ -185,15 +183,14 @@ class Framing:
         crop = resize(cut(picture, placement, frame), self.size)
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
-        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, face.confidence)
+        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks)
 
 
 def decide_framing(
     pictures: list[Picture], mode: str | None = None, size: tuple[int, int] | None = None
 ) -> Framing:
     """A new gallery's framing, from a sample of its first pictures and whatever the user chose."""
-    _check_options(mode, size)
-    size = None if size is None else _pair(size)
+    mode, size = mode and checked_mode(mode), None if size is None else checked_size(size)
     if mode != "photos":
         if not pictures:
             raise InputError("there is no readable picture to start the gallery from")
@@ -208,6 +205,22 @@ def decide_framing(
     extras.require("photos", purpose if mode else f"these look like photos (if not, give --crops); {purpose}")
     finder = Finder(*best_detector(download=True))
     return Framing("photos", size or PHOTO_SIZE, PHOTO_SIZE, _points((LANDMARKS + 0.5) / PHOTO_SIZE), finder)
+
+
+def checked_mode(mode: Any) -> str:
+    if mode not in MODES:
+        raise InputError(f"the mode must be crops or photos, not {mode!r}")
+    return mode
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    """A crop's (width, height) as plain integers."""
+    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    if not (is_pair and all(isinstance(side, int | np.integer) and side > 0 for side in size)):
+        raise InputError(f"the size must be a positive whole width and height, not {size!r}")
+    if max(size) > MAX_CROP_SIDE:
+        raise LimitError(f"the size {size[0]}x{size[1]} is past the limit of {MAX_CROP_SIDE} pixels a side")
+    return _pair(size)
 
 
 def _outweighs(subject: Detection, other: Detection, picture: Picture) -> bool:
@@ -234,14 +247,3 @@ def _pair(size: Any) -> tuple[int, int]:
 
 def _points(landmarks: Any) -> tuple[tuple[float, float], ...]:
     return tuple((x, y) for x, y in np.asarray(landmarks, float).reshape(5, 2).round(4).tolist())
-
-
-def _check_options(mode: str | None, size: Any) -> None:
-    if mode not in (*MODES, None):
-        raise InputError(f"the mode must be crops or photos, not {mode!r}")
-    if size is None:
-        return
-    if np.shape(size) != (2,) or not all(isinstance(side, int | np.integer) and side > 0 for side in size):
-        raise InputError(f"the size must be a positive whole width and height, not {size!r}")
-    if max(size) > MAX_CROP_SIDE:
-        raise LimitError(f"the size {size[0]}x{size[1]} is past the limit of {MAX_CROP_SIDE} pixels a side")

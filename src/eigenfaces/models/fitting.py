@@ -35,7 +35,7 @@ def fit_and_calibrate(
     progress: Callable[[int], None] | None,
 ) -> tuple[Method, Calibration, list[np.ndarray]]:
     """See `fit_recogniser`. Only a bounded sample's features are held; the rest stream through."""
-    _check(crops, labels, components, counter_examples)
+    _check(crops, labels, counter_examples)
     with serial_blas() if len(labels) <= _SMALL else nullcontext():
         sample = fitted_sample(labels, _sample_size(kind, crops, memory))
         folds = plan_folds(labels, sample, kind.folds)
@@ -99,9 +99,7 @@ def _sample_size(kind: type[Method], crops: Rows, memory: int | None) -> int:
     return max(fewest, min(kind.sample_size, (memory or _DEFAULT_MEMORY) // each))
 
 
-def _check(
-    crops: Rows, labels: np.ndarray, components: int | float | None, counter_examples: np.ndarray | None
-) -> None:
+def _check(crops: Rows, labels: np.ndarray, counter_examples: np.ndarray | None) -> None:
     if len(crops.shape) != 3 or 0 in crops.shape or labels.shape != crops.shape[:1]:
         raise InputError(
             f"expected at least one crop (n, h, w) and labels (n,), not {crops.shape} and {labels.shape}"
@@ -109,10 +107,6 @@ def _check(
     steps = np.diff(labels)
     if labels[0] != 0 or ((steps != 0) & (steps != 1)).any():
         raise InputError("labels must ascend from 0 without gaps; sort the crops by person")
-    if components is not None and not (
-        0 < components < 1 if isinstance(components, float) else components >= 1
-    ):
-        raise InputError(f"components is {components}; give a count of 1 or more, or a share between 0 and 1")
     if (
         counter_examples is not None
         and len(counter_examples)

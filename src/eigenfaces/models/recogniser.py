@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eigenfaces.errors import InputError
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.models.calibration import Calibration
 from eigenfaces.models.method import BATCH, Comparison, Method, Templates
@@ -43,10 +42,6 @@ class Recogniser:
         """The scores (p,) at which `rate` of strangers get any of these people's names."""
         key = (self, rate)
         if key not in templates.derived:
-            if not 0 < rate < 1:
-                raise InputError(
-                    f"the false-accept rate is {rate}; it must lie between 0 and 1, such as 0.01"
-                )
             prior = self.method.prior_threshold(rate, templates)
             thresholds = self.calibration.thresholds(rate, templates.people, prior)
             if (least := self.method.least_thresholds(rate, templates)) is not None:
