@@ -29,8 +29,8 @@ from eigenfaces.store.database import Database
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.explanation import Explanation
+    from eigenfaces.gallery.tracks import Track
     from eigenfaces.gallery.transfer import Transfer
-    from eigenfaces.gallery.watching import Track
 
 
 class Gallery:
@@ -181,7 +181,7 @@ class Gallery:
 
         `annotate` names a copy with boxes and names, which is written after the last track.
         """
-        from eigenfaces.gallery.screening import watch
+        from eigenfaces.gallery.watching import watch
 
         return watch(self.snapshot, source, None if annotate is None else Path(annotate), progress)
 

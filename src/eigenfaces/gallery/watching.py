@@ -1,108 +1,91 @@
-"""Who appears in a video: one decision for each track, from all its frames."""
+"""Watching a video file or a camera from start to end, and writing a copy with boxes and names."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.errors import InputError, NotFoundError
-from eigenfaces.gallery.footage import moments
-from eigenfaces.gallery.snapshot import Snapshot, until_current
-from eigenfaces.imaging.tracking import Moment
-from eigenfaces.imaging.video import Frame
-
-# A shorter track is a flicker of the detector, or too brief to judge.
-_LEAST_FRAMES = 3
-# A long track is judged on an even sample of between this many frames and twice as many.
-_JUDGED_FRAMES = 32
+from eigenfaces.errors import InputError
+from eigenfaces.gallery.change import Progress
+from eigenfaces.gallery.snapshot import Snapshot
+from eigenfaces.gallery.tracks import Track, tracks
+from eigenfaces.imaging.annotate import Mark, annotate_frame
+from eigenfaces.imaging.tracking import FRAMES_PER_SECOND
+from eigenfaces.imaging.video import CODECS, Frame, Video, video_writer
+from eigenfaces.outputs import writing
 
 
-@dataclass(frozen=True)
-class Track:
-    """One face, from `start` to `end` in seconds. `score` is its mean over the judged frames."""
-
-    name: str | None
-    outcome: str
-    start: float
-    end: float
-    nearest: str
-    score: float
-    threshold: float
-    boxes: list[tuple[float, list[int]]] = field(repr=False)  # (seconds, box)
-
-    def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "boxes"}
-
-
-@dataclass
-class _Sightings:
-    boxes: list[tuple[float, list[int]]] = field(default_factory=list)
-    crops: list[np.ndarray] = field(default_factory=list)
-    stride: int = 1
-
-    def add(self, seconds: float, box: list[int], crop: np.ndarray) -> None:
-        if len(self.boxes) % self.stride == 0:
-            self.crops.append(crop)
-        if len(self.crops) > 2 * _JUDGED_FRAMES:
-            self.crops, self.stride = self.crops[::2], 2 * self.stride
-        self.boxes.append((seconds, box))
-
-
-def tracks(
-    current: Callable[[], Snapshot], frames: Iterable[Frame], name: str, live: bool
+def watch(
+    current: Callable[[], Snapshot],
+    source: str | os.PathLike[str] | int,
+    annotate: Path | None,
+    progress: Progress | None,
 ) -> Iterator[Track]:
-    """Each track as it ends."""
-    snapshot = current()
-    if not (snapshot.names and snapshot.framing):
-        raise NotFoundError("the gallery holds nobody yet; enrol someone first")
-    for sightings in _finished(moments(frames, name, snapshot.framing, live=live)):
-        if len(sightings.boxes) >= _LEAST_FRAMES and (track := _decide_now(current, sightings)):
-            yield track
+    """The tracks as they end. Ctrl-C ends a camera's footage as the last frame ends a file's."""
+    with ExitStack() as outputs:
+        video = outputs.enter_context(Video(source))
+        target = outputs.enter_context(writing(_video_name(annotate))) if annotate else None
+        frames, original, found = (
+            video.frames(FRAMES_PER_SECOND, colour=bool(target and video.is_live)),
+            source,
+            [],
+        )
+        with ExitStack() as watching:
+            if video.is_live:
+                watching.enter_context(suppress(KeyboardInterrupt))
+                if target:
+                    # Names are known only when a track ends, so record first and mark afterwards.
+                    original = target.with_name(f"unmarked-{target.name}")
+                    frames = _recorded(
+                        frames, watching.enter_context(video_writer(original, FRAMES_PER_SECOND))
+                    )
+            elif progress:
+                frames = _reported(frames, progress, "Watching", video.duration)
+            for track in tracks(current, frames, video.name, video.is_live):
+                found += [track] if target else []
+                yield track
+        if target:
+            _write_marked(original, target, found, progress)
 
 
-def _finished(footage: Iterable[Moment]) -> Iterator[_Sightings]:
-    going: dict[int, _Sightings] = {}
-    try:
-        for seconds, faces, ended in footage:
-            yield from (going.pop(number) for number in ended)
-            for number, face in faces.items():
-                going.setdefault(number, _Sightings()).add(seconds, face.box, face.crop)
-    except (InputError, KeyboardInterrupt):
-        yield from going.values()
-        raise
-    yield from going.values()
+def _video_name(path: Path) -> Path:
+    if path.suffix.lower() not in CODECS:
+        raise InputError(f"{path}: a video's name must end in one of {', '.join(CODECS)}")
+    return path
 
 
-def _decide_now(current: Callable[[], Snapshot], sightings: _Sightings) -> Track | None:
-    return until_current(lambda: _decide(current(), sightings))
+def _recorded(frames: Iterable[Frame], write: Callable[[np.ndarray], None]) -> Iterator[Frame]:
+    written = 0
+    for frame in frames:
+        # Repeating a frame after a delay keeps the recording's clock with the tracks'.
+        while written <= round(frame.seconds * FRAMES_PER_SECOND):
+            write(frame.pixels)
+            written += 1
+        yield frame
 
 
-def _decide(snapshot: Snapshot, sightings: _Sightings) -> Track | None:
-    """None for a track of something that is not a face.
+def _reported(frames: Iterable[Frame], progress: Progress, stage: str, duration: float) -> Iterator[Frame]:
+    for frame in frames:
+        progress(f"{stage} (seconds)", int(frame.seconds), int(duration))
+        yield frame
 
-    The mean score is tested once. A mean varies no more than one frame does, so the false-accept rate holds
-    for the whole track, whereas testing each frame would give a stranger a new chance in every one.
-    """
-    judgement = snapshot.judge(np.array(sightings.crops))
-    if 4 * judgement.is_face.sum() < len(sightings.crops):
-        return None
-    scores = judgement.scores[judgement.is_face].mean(axis=0)
-    person = int(scores.argmax())
-    nearest, score, threshold = (
-        snapshot.names[person],
-        float(scores[person]),
-        float(judgement.thresholds[person]),
-    )
-    known = score >= threshold
-    start, end = sightings.boxes[0][0], sightings.boxes[-1][0]
-    return Track(
-        nearest if known else None,
-        "known" if known else "unknown",
-        round(start, 2),
-        round(end, 2),
-        nearest,
-        score,
-        threshold,
-        sightings.boxes,
-    )
+
+def _write_marked(
+    source: str | os.PathLike[str] | int, target: Path, found: Sequence[Track], progress: Progress | None
+) -> None:
+    paths = [(track, np.array([[seconds, *box] for seconds, box in track.boxes]).T) for track in found]
+    with Video(source) as video, video_writer(target, video.fps) as write:
+        frames = video.frames(colour=True)
+        for seconds, rgb in _reported(frames, progress, "Writing", video.duration) if progress else frames:
+            marks = [
+                Mark(
+                    [round(np.interp(seconds, times, side)) for side in sides],
+                    track.name or "unknown",
+                    track.outcome,
+                )
+                for track, (times, *sides) in paths
+                if times[0] - 0.01 <= seconds < times[-1] + 0.9 / FRAMES_PER_SECOND
+            ]
+            write(annotate_frame(rgb, marks) if marks else rgb)
