@@ -16,6 +16,7 @@ from eigenfaces.gallery.locate import locate
 from eigenfaces.imaging.decode import resize
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import Judgement, fit_recogniser
+from eigenfaces.sampling import by_label
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")
 RATE = 0.01
@@ -28,7 +29,7 @@ class Enrolled:
         order = np.argsort(labels, kind="stable")
         crops, labels = crops[order], labels[order]
         self.recogniser, templates = fit_recogniser(method, crops, labels, **options)
-        people = np.split(crops, np.flatnonzero(np.diff(labels)) + 1)
+        people = by_label(crops, labels)
         self.templates = Templates.stack(templates, people.__getitem__)
 
     def judge(self, crops: np.ndarray) -> Judgement:

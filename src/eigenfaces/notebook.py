@@ -1,11 +1,11 @@
 """How a face space shows itself in a notebook: its mean and first eigenfaces."""
 
-from base64 import b64encode
 from html import escape
 
 import numpy as np
 
 from eigenfaces.imaging.decode import encode_png, resize
+from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.linalg.eigenspace import Eigenspace
 
 _SHOWN = 7
@@ -25,7 +25,7 @@ def as_html(space: Eigenspace, shape: tuple[int, ...], title: str) -> str:
     captions = ["mean", *(f"{number}: {share:.1%}" for number, share in enumerate(shares, 1))]
     figures = "".join(
         f'<figure style="margin:0;text-align:center"><img alt="{caption}" '
-        f'src="data:image/png;base64,{b64encode(encode_png(tile)).decode()}">'
+        f'src="{data_url(encode_png(tile))}">'
         f"<figcaption>{caption}</figcaption></figure>"
         for tile, caption in zip(_tiles(space, shape), captions, strict=True)
     )

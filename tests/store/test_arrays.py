@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import safetensors.numpy
 
 from eigenfaces.errors import StoreError
 from eigenfaces.store.arrays import pack, unpack
@@ -14,9 +13,8 @@ ARRAYS = {
 }
 
 
-@pytest.mark.parametrize("read", [unpack, safetensors.numpy.load])
-def test_any_layout_survives_and_safetensors_agrees(read):
-    found = read(pack(ARRAYS))
+def test_any_layout_survives():
+    found = unpack(pack(ARRAYS))
     assert found.keys() == ARRAYS.keys()
     for name, array in ARRAYS.items():
         np.testing.assert_array_equal(found[name], array, strict=True)

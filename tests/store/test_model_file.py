@@ -15,6 +15,7 @@ from tests.reference_svd import assert_matches_svd, samples, svd
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "face-space-v1.safetensors"
 METADATA = {"format": "eigenfaces.face-space", "version": "1", "components": "5"}
+NEWER = pack({"mean": np.ones(3)}, METADATA | {"version": "2"})
 
 
 def sample_pictures():
@@ -51,7 +52,7 @@ def test_only_an_earlier_model_is_replaced(tmp_path):
     FaceSpace.load(SAMPLE).save(path)
     space.save(path)
     assert FaceSpace.load(path).shape == (30,)
-    for content in (b"", b"notes", pack({"weight": np.ones(3)}), pack({}, METADATA | {"version": "2"})):
+    for content in (b"", b"notes", pack({"weight": np.ones(3)}), NEWER):
         path.write_bytes(content)
         with pytest.raises(StoreError, match="already exists"):
             space.save(path)
@@ -65,7 +66,7 @@ def test_only_an_earlier_model_is_replaced(tmp_path):
         (pickle.dumps({"mean": 1}), "not a model"),
         (b"%YAML:1.0\n---\nopencv_eigenfaces:\n", "not a model"),
         (pack({"weight": np.ones(3)}), "not a model"),
-        (pack({}, METADATA | {"version": "2"}), "version 2 is newer"),
+        (NEWER, "version 2 is newer"),
         (pack({}, METADATA), "damaged"),
         (SAMPLE.read_bytes()[:-1], "cut off"),
         (SAMPLE.read_bytes()[:1200] + bytes(400) + SAMPLE.read_bytes()[1600:], "damaged"),

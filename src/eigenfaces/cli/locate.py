@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import note, print_json, print_table
+from eigenfaces.cli.output import box_text, note, print_json, print_table
 
 
 @click.command("locate")
@@ -45,8 +45,7 @@ def command(
                 if as_json:
                     print_json(line)
                 else:
-                    box = line["box"] and "{},{} {}x{}".format(*line["box"])
-                    outcome = line["outcome"].replace("_", " ")
+                    box, outcome = box_text(line["box"]), line["outcome"].replace("_", " ")
                     rows.append((line["file"], box, line["distance"], line["limit"], outcome, line["name"]))
     if rows:
         print_table(("File", "Box", "Distance", "Limit", "Outcome", "Name"), rows)

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite, check_consistent_length, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import assert_all_finite, check_consistent_length, check_scalar, column_or_1d
+from sklearn.utils.validation import column_or_1d
 
 from eigenfaces.errors import InputError
 from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit

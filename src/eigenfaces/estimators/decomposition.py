@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
 
 from eigenfaces.errors import InputError
 from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import assert_all_finite, check_non_negative
+from sklearn.utils import check_array
 
 from eigenfaces.errors import InputError
 from eigenfaces.estimators.validation import rows_like_fitted, rows_to_fit
@@ -48,9 +48,7 @@ class LocalFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return tags
 
     def _checked(self, rows: np.ndarray) -> np.ndarray:
-        assert_all_finite(rows, input_name="X")
-        check_non_negative(rows, type(self).__name__)
-        return rows
+        return check_array(rows, ensure_non_negative=True, estimator=self, input_name="X")
 
     def _describe(self, rows: np.ndarray) -> np.ndarray:
         crops = np.array([to_bytes(row, f"image {index}") for index, row in enumerate(rows)])

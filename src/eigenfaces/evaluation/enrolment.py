@@ -11,6 +11,7 @@ from eigenfaces.gallery.settings import Settings
 from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import fit_recogniser
+from eigenfaces.sampling import by_label
 
 People = dict[Any, list[Cut]]
 
@@ -43,5 +44,5 @@ def enrol(people: People, settings: Settings) -> Snapshot:
     cuts, labels = flattened(people)
     crops = np.array([cut.sample.crop for cut in cuts])
     recogniser, rows = fit_recogniser(settings.method, crops, labels, components=settings.components)
-    own = np.split(crops, np.flatnonzero(np.diff(labels)) + 1)
+    own = by_label(crops, labels)
     return Snapshot(settings, list(people), None, (recogniser, Templates.stack(rows, own.__getitem__)))

@@ -11,8 +11,10 @@ from eigenfaces.gallery.identification import find_faces
 from eigenfaces.gallery.inputs import file_of
 from eigenfaces.gallery.match import Match
 from eigenfaces.gallery.snapshot import Snapshot, until_current
-from eigenfaces.imaging.decode import ImageLike, Picture, load_picture, resize
+from eigenfaces.imaging.decode import ImageLike, Picture, load_picture
+from eigenfaces.imaging.thumbnails import thumbnail
 from eigenfaces.models.method import Templates
+from eigenfaces.sampling import thinned
 from eigenfaces.wording import readable, told_apart
 
 if TYPE_CHECKING:
@@ -81,7 +83,7 @@ def _explain(snapshot: Snapshot, picture: Picture, file: str | None, name: str |
         Match(file, None, "not_a_face"),
         "The detector found no face in the picture, so nobody was compared with it.",
         method,
-        _thumbnail(picture),
+        thumbnail(picture.preview, _THUMBNAIL_SIDE),
         picture.size,
     )
     matches = snapshot.matches([(file, face) for face in faces], claim=claim)
@@ -131,8 +133,7 @@ def _with_evidence(
 
 def _album(snapshot: Snapshot, person: int) -> Templates:
     """A person's pictures, each as if it were enrolled alone."""
-    method, crops = snapshot.recogniser.method, snapshot.templates.crops_of(person)
-    crops = crops[:: -(-len(crops) // _MOST_PICTURES)]
+    method, crops = snapshot.recogniser.method, thinned(snapshot.templates.crops_of(person), _MOST_PICTURES)
     return Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
 
 
@@ -152,9 +153,3 @@ def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour,
         return f"The nearest person, {subject.name}, scores {score}, below the threshold of {threshold}."
     rival = f" Next is {neighbours[1].name}, with {readable(neighbours[1].score)}." if neighbours[1:] else ""
     return f"{subject.name} is nearest and scores {score}, which reaches the threshold of {threshold}.{rival}"
-
-
-def _thumbnail(picture: Picture) -> np.ndarray:
-    scale = min(1, _THUMBNAIL_SIDE / max(picture.size))
-    width, height = (max(1, round(side * scale)) for side in picture.size)
-    return resize(picture.preview, (width, height))

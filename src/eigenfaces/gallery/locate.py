@@ -17,6 +17,7 @@ from eigenfaces.imaging.decode import Picture, load_picture, resize
 from eigenfaces.imaging.framing import Face
 from eigenfaces.models.face_map import FaceMap
 from eigenfaces.models.face_search import MOST_PIXELS, search
+from eigenfaces.sampling import thinned
 from eigenfaces.sources.parallel import ordered_map
 
 _MOST_CROPS = 600
@@ -68,9 +69,9 @@ def locate(gallery: Gallery, images: Images, top: int | None = None) -> Iterator
 
 def _fit_map(gallery: Gallery) -> tuple[FaceMap, tuple[int, int]]:
     templates = gallery.snapshot().templates
-    people = range(0, templates.people, -(-templates.people // _MOST_CROPS))
+    people = thinned(range(templates.people), _MOST_CROPS)
     each = _MOST_CROPS // len(people)
-    groups = [crops[:: -(-len(crops) // each)].copy() for crops in map(templates.crops_of, people)]
+    groups = [thinned(crops, each).copy() for crops in map(templates.crops_of, people)]
     height, width = groups[0].shape[1:]
     return FaceMap.fit(np.concatenate(groups), np.repeat(people, list(map(len, groups)))), (width, height)
 

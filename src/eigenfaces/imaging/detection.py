@@ -39,17 +39,20 @@ def distinct(detections: list[Detection]) -> list[Detection]:
     """One detection for each face, the surest, where several share most of the smaller one's box."""
     if len(detections) < 2:
         return detections
-    ranked = sorted(detections, key=lambda detection: -detection.confidence)
-    boxes = np.array([detection.box for detection in ranked])
+    boxes, doubts = np.array([each.box for each in detections]), [-each.confidence for each in detections]
+    return [detections[index] for index in apart(boxes, np.array(doubts), 0.5, len(detections))]
+
+
+def apart(boxes: np.ndarray, costs: np.ndarray, overlap: float, most: int) -> list[int]:
+    """The indices of the cheapest boxes (n, 4) with which no cheaper one shares `overlap` of the smaller."""
     low, high, areas = boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2] * boxes[:, 3]
-    kept: list[int] = []
-    for index in range(len(ranked)):
-        shared = (
-            (np.minimum(high[kept], high[index]) - np.maximum(low[kept], low[index])).clip(0).prod(axis=1)
-        )
-        if (shared < 0.5 * np.minimum(areas[kept], areas[index])).all():
-            kept.append(index)
-    return [ranked[index] for index in kept]
+    waiting, kept = np.argsort(costs, kind="stable"), list[int]()
+    while len(waiting) and len(kept) < most:
+        best, waiting = int(waiting[0]), waiting[1:]
+        kept.append(best)
+        shared = np.maximum(np.minimum(high[waiting], high[best]) - np.maximum(low[waiting], low[best]), 0)
+        waiting = waiting[shared.prod(axis=1) < overlap * np.minimum(areas[waiting], areas[best])]
+    return kept
 
 
 def view(

@@ -15,11 +15,14 @@ from eigenfaces.imaging.detection import Detection
 from eigenfaces.imaging.detector_files import best_detector
 from eigenfaces.imaging.finder import DETECTORS, Finder
 from eigenfaces.imaging.mean_face import fills, settle, span
-from eigenfaces.imaging.survey import bounded, survey, usual_size
+from eigenfaces.imaging.survey import survey, usual_size
 from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
+from eigenfaces.imaging.thumbnails import size_within
 
 MODES = ("crops", "photos")
 MAX_CROP_SIDE = 2048
+# Larger crops cost time and space and recognise nobody better. A chosen size overrides it.
+_MAX_OWN_SIDE = 256
 
 # An enrolment photo's subject must outweigh every other face by this much, in prominence and in area.
 _DOMINANCE, _LARGER = 2.0, 1.2
@@ -198,9 +201,10 @@ def decide_framing(
         are_crops, landmarks = survey(pictures, None if mode else finder)
         if mode or are_crops:
             native = usual_size(pictures)
+            size = size or size_within(native, _MAX_OWN_SIDE)
             if landmarks is None:
-                return Framing("crops", size or bounded(native), native)
-            return Framing("crops", size or bounded(native), native, _points(landmarks), finder)
+                return Framing("crops", size, native)
+            return Framing("crops", size, native, _points(landmarks), finder)
     purpose = "finding faces in photos"
     extras.require("photos", purpose if mode else f"these look like photos (if not, give --crops); {purpose}")
     finder = Finder(*best_detector(download=True))

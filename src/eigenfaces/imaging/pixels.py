@@ -8,7 +8,7 @@ from eigenfaces.errors import InputError
 BACKGROUND = "white"
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
 # Sensors of 10 and 12 bits fill only the low end of a 16-bit number; read as 16 bits they would be black.
-_WHITE_LEVELS = (255, 1023, 4095, 65535)
+WHITE_LEVELS = (1, 255, 1023, 4095, 65535)
 # Resampling and reconstruction leave floats a little past black and white.
 _OVERSHOOT = 0.25
 
@@ -24,7 +24,7 @@ def to_bytes(values: np.ndarray, name: str) -> np.ndarray:
     low, high = float(values.min()), float(values.max())
     if not np.isfinite([low, high]).all():
         raise InputError(f"{name}: holds NaN or infinite pixels")
-    levels, slack = ((1, *_WHITE_LEVELS), _OVERSHOOT) if values.dtype.kind == "f" else (_WHITE_LEVELS, 0)
+    levels, slack = (WHITE_LEVELS, _OVERSHOOT) if values.dtype.kind == "f" else (WHITE_LEVELS[1:], 0)
     white = next((level for level in levels if high <= level * (1 + slack)), None)
     if white is None or low < -slack * white:
         raise InputError(f"{name}: pixels run from {low:g} to {high:g}; scale them to 0..1 or 0..255")

@@ -7,9 +7,7 @@ import numpy as np
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.finder import Finder
 from eigenfaces.imaging.mean_face import filling_face, fills
-
-# Larger crops cost time and space and recognise nobody better. A chosen size overrides it.
-MAX_OWN_SIDE = 256
+from eigenfaces.sampling import thinned
 
 _SAMPLE = 9
 # The better third of a set of faces scores 0.45 to 0.8, and that of digits or scenery below 0.35.
@@ -24,7 +22,7 @@ def survey(pictures: list[Picture], finder: Finder | None) -> tuple[bool, np.nda
 
     The detector, if there is one, runs only when the pictures do not look like the mean face.
     """
-    sample = pictures[:: -(-len(pictures) // _SAMPLE)]
+    sample = thinned(pictures, _SAMPLE)
     side = float(np.median([max(picture.size) for picture in sample]))
     uniform = len(pictures) > 2 and len({picture.size for picture in pictures}) == 1
     if side < _THUMBNAIL_SIDE:
@@ -52,9 +50,3 @@ def usual_size(pictures: list[Picture]) -> tuple[int, int]:
     most = max(counts.values())
     sizes = sorted((size for size in counts if counts[size] == most), key=lambda s: (s[0] * s[1], s))
     return sizes[(len(sizes) - 1) // 2]
-
-
-def bounded(size: tuple[int, int]) -> tuple[int, int]:
-    """The size in the same proportions, within MAX_OWN_SIDE."""
-    scale = min(1, MAX_OWN_SIDE / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))

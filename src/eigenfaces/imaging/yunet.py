@@ -105,9 +105,10 @@ class YuNet:
         """Rows of box, landmarks and score, the surest first, averaged over the cells that saw each face."""
         rows, faces = self._cells(purpose, grey), []
         while len(rows):
-            best = rows[rows[:, 14].argmax()]
+            best = rows[surest := rows[:, 14].argmax()]
             offsets = rows[:, :2] + rows[:, 2:4] / 2 - best[:2] - best[2:4] / 2
             same = (np.abs(offsets) <= 0.4 * best[2:4]).all(axis=1)
+            same[surest] = True  # even if its box has overflowed, or this would never end
             weights = rows[same, 14] ** 8
             faces.append(np.append(weights @ rows[same, :14] / weights.sum(), best[14]))
             rows = rows[~same]

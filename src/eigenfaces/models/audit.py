@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import Recogniser
+from eigenfaces.sampling import by_label
 
 MOST_PICTURES = 1000
 _MOST_EACH, _FOLDS = 100, 5
@@ -74,10 +75,9 @@ def _judge_unseen(
 ) -> Iterator[_Verdict]:
     """Judge the `asked` pictures in a gallery made of the others."""
     present, labels = np.unique(people[~asked], return_inverse=True)
-    cuts = np.flatnonzero(np.diff(labels)) + 1
     method = recogniser.method.fit_like(features[~asked], labels, components)
-    rows = method.templates(np.split(features[~asked], cuts))
-    rest = Templates.stack(rows, np.split(crops[~asked], cuts).__getitem__)
+    rows = method.templates(by_label(features[~asked], labels))
+    rest = Templates.stack(rows, by_label(crops[~asked], labels).__getitem__)
     judge = Recogniser(method, recogniser.calibration)
     strict, lax = (judge.thresholds(rest, rate) for rate in (_STRICT_RATE, _LAX_RATE))
     found = method.compare(features[asked], rest)

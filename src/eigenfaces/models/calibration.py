@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from eigenfaces.wording import counted
+
 # If each of p people admits a stranger with a small chance h, then 1 − exp(−ph) of strangers get a name.
 # Thresholds are tabulated against log h, so one table serves every rate and number of people.
 LOG_CHANCES = np.linspace(-21, 2, 93)
@@ -43,7 +45,7 @@ class Calibration:
                 f"{own} held-out pictures of those enrolled" if own else "shifted copies of the pictures"
             )
         if self.counter_examples:
-            parts.append(f"{self.counter_examples} counter-example{'s' * (self.counter_examples > 1)}")
+            parts.append(counted(self.counter_examples, "counter-example"))
         caveat = (
             "" if promised else "; with no strangers to measure on, the false-accept rate is not promised"
         )

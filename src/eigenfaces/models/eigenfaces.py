@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import group_distances, nearest
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.flats import CANCELLED
 from eigenfaces.models.method import Comparison, Evidence, Templates
@@ -35,10 +35,8 @@ class Eigenfaces(PixelMethod):
         return len(self.space.basis)
 
     @classmethod
-    def fit(
-        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
-    ) -> Self:
-        return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS, mapper=mapper))
+    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
+        return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS))
 
     def condense(self, features: np.ndarray) -> np.ndarray | None:
         """At full rank the weights keep every distance between the pictures."""

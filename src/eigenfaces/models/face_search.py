@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from eigenfaces.imaging.decode import resize
+from eigenfaces.imaging.detection import apart
 from eigenfaces.models.face_map import MARGIN, FaceMap
 
 # Larger pictures are searched from this size down, which bounds the time and the memory.
@@ -44,7 +45,7 @@ def search(face_map: FaceMap, grey: np.ndarray, top: int | None = None) -> Searc
         distances.append(depths)
         _paint(nearest, level, size, face_map.window)
     all_boxes, all_distances = np.concatenate(boxes), np.concatenate(distances)
-    kept = _apart(all_boxes, all_distances, min(top or MOST_FINDS, MOST_FINDS))
+    kept = apart(all_boxes, all_distances, _OVERLAP, min(top or MOST_FINDS, MOST_FINDS))
     return Search(all_boxes[kept], all_distances[kept], nearest)
 
 
@@ -82,15 +83,3 @@ def _paint(nearest: np.ndarray, level: np.ndarray, size: tuple[int, int], window
         sources.append(source[spans[-1]])
     region = nearest[tuple(spans)]
     np.minimum(region, level[:, sources[1]][sources[0]], out=region)
-
-
-def _apart(boxes: np.ndarray, distances: np.ndarray, most: int) -> list[int]:
-    """The indices of the nearest boxes that no nearer one overlaps."""
-    low, high, areas = boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2] * boxes[:, 3]
-    waiting, kept = np.argsort(distances, kind="stable"), list[int]()
-    while len(waiting) and len(kept) < most:
-        best = int(waiting[0])
-        kept.append(best)
-        shared = np.maximum(np.minimum(high[waiting], high[best]) - np.maximum(low[waiting], low[best]), 0)
-        waiting = waiting[shared.prod(axis=1) < _OVERLAP * np.minimum(areas[waiting], areas[best])]
-    return kept

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS, Eigenfaces
 
@@ -59,11 +59,9 @@ class Fisherfaces(Eigenfaces):
         return self.directions.shape[1]
 
     @classmethod
-    def fit(
-        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
-    ) -> Self:
+    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         width = max(DEFAULT_COMPONENTS, components if isinstance(components, int) else 0)
-        space = fit_eigenspace(features, width, mapper=mapper)
+        space = fit_eigenspace(features, width)
         return cls(space, discriminant(space.project(features[:]), labels, components))
 
     def _coordinates(self, weights: np.ndarray) -> np.ndarray:

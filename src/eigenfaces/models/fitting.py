@@ -14,6 +14,7 @@ from eigenfaces.models.crop_pass import CropPass, Variant
 from eigenfaces.models.method import Method, Templates
 from eigenfaces.models.rehearsal import Rehearsal, calibrate
 from eigenfaces.models.splits import Fold, fitted_sample, plan_folds
+from eigenfaces.sampling import by_label
 
 _DEFAULT_MEMORY = 2 << 30
 # The sample's features, those of the held-out pictures, a fold's copy, and the solver's work on that.
@@ -67,7 +68,7 @@ def fit_and_calibrate(
 
         def templates(number: int) -> Templates:
             pictures = np.flatnonzero(variants[number].kept)
-            groups = np.split(pictures, np.flatnonzero(np.diff(labels[pictures])) + 1)
+            groups = by_label(pictures, labels[pictures])
             return Templates.stack(rows[number], partial(_crops_of, crops, groups))
 
         def rehearsal(number: int, fold: Fold) -> Rehearsal:

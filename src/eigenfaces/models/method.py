@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 
 # `compare` is given at most this many probes at once, which bounds its memory.
 BATCH = 256
@@ -85,9 +85,7 @@ class Method(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(
-        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
-    ) -> Self:
+    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         """Fit the shared space to features (n, ...) with ascending labels (n,); one image is enough."""
 
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:

@@ -38,8 +38,6 @@ def plan_folds(labels: np.ndarray, sample: np.ndarray, count: int) -> list[Fold]
 
     No fold does both: templates that lack a picture would attract fewer strangers than the real ones.
     """
-    if not count:
-        return []
     places, counts = _places(labels), np.bincount(labels)
     people = np.random.default_rng(1).permutation(len(counts))
     outsiders = people[np.bincount(labels[sample], minlength=len(counts))[people] == 0]

@@ -6,11 +6,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models import flats
 from eigenfaces.models.method import Comparison, Evidence, Templates
 from eigenfaces.models.pixels import PixelMethod
+from eigenfaces.sampling import by_label, thinned
 
 DEFAULT_COMPONENTS = 25
 # From this many classes on, their flats are kept inside one shared face space.
@@ -37,18 +38,16 @@ class Subspaces(PixelMethod):
         return self.rank
 
     @classmethod
-    def fit(
-        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
-    ) -> Self:
+    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         pixels = features[:]
         if isinstance(components, float):  # as many as leave every class that share of its variance
-            classes = np.split(pixels, np.flatnonzero(np.diff(labels)) + 1)
+            classes = by_label(pixels, labels)
             components = max(len(fit_eigenspace(images, components).basis) for images in classes)
         rank = int(components or DEFAULT_COMPONENTS)
         if len(np.unique(labels)) < CROWD:
             origin = pixels.mean(axis=0, dtype=np.float32)
             return cls(origin, np.empty((0, len(origin)), np.float32), rank)
-        space = fit_eigenspace(pixels, _SHARED_COMPONENTS, mapper=mapper)
+        space = fit_eigenspace(pixels, _SHARED_COMPONENTS)
         return cls(space.mean, space.basis, rank)
 
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
@@ -57,7 +56,7 @@ class Subspaces(PixelMethod):
     def template(self, features: np.ndarray) -> np.ndarray:
         if not len(self.shared):
             return flats.flat_rows(fit_eigenspace(features, self.rank), self.origin)
-        weights = (_spread(features) - self.origin) @ self.shared.T
+        weights = (thinned(features, _MOST_CROWD_PICTURES) - self.origin) @ self.shared.T
         # A flat that filled the shared space would be on every shortlist.
         return flats.flat_rows(fit_eigenspace(weights, min(self.rank, max(1, len(self.shared) // 2))))
 
@@ -90,7 +89,7 @@ class Subspaces(PixelMethod):
         return flats.residuals_from_images(probe, classes, self.rank) ** 2
 
     def _pictures(self, templates: Templates, person: int) -> np.ndarray:
-        return _spread(self.describe(templates.crops_of(person)))
+        return thinned(self.describe(templates.crops_of(person)), _MOST_CROWD_PICTURES)
 
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
         """The least-squares fit; the regions sum to minus the squared residual."""
@@ -108,7 +107,3 @@ class Subspaces(PixelMethod):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         return cls(arrays["origin"], arrays["shared"], int(arrays["rank"]))
-
-
-def _spread(pictures: np.ndarray) -> np.ndarray:
-    return pictures[:: -(-len(pictures) // _MOST_CROWD_PICTURES)]

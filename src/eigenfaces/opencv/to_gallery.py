@@ -11,11 +11,12 @@ from eigenfaces.gallery.settings import Settings
 from eigenfaces.gallery.transfer import Crop, Transfer
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.imaging.framing import decide_framing
+from eigenfaces.imaging.pixels import WHITE_LEVELS
 from eigenfaces.linalg.neighbours import distances
 from eigenfaces.opencv.model import EIGEN, NO_THRESHOLD, Model, ModelFile
+from eigenfaces.sampling import thinned
 from eigenfaces.sources.names import clean_name
 
-_WHITES = (1, 255, 1023, 4095, 65535)
 _SAMPLE = 12
 # In fewer dimensions than this, strangers land on top of people whatever the threshold.
 _FEWEST_TO_NAME = 10
@@ -37,7 +38,7 @@ def as_transfer(file: ModelFile, size: tuple[int, int], source: str) -> Transfer
     model, threshold, infos = file
     _check_size(model, size, source)
     names = _names(np.unique(model.labels).tolist(), infos, source)
-    white = next((white for white in _WHITES if model.mean.max() <= white * 1.001), None)
+    white = next((white for white in WHITE_LEVELS if model.mean.max() <= white * 1.001), None)
     if white is None or model.mean.min() < -1e-3:
         raise InputError(f"{source}: was not trained on plain pixels; enrol the original pictures instead")
     rebuilt = model.rebuilt()
@@ -51,9 +52,7 @@ def as_transfer(file: ModelFile, size: tuple[int, int], source: str) -> Transfer
             "eigenfaces", components=len(model.basis) or None, threshold=-limit, stand_ins=True
         )
     crops = crops.reshape(-1, *size[::-1])
-    framing = decide_framing(
-        [load_picture(crop) for crop in crops[:: -(-len(crops) // _SAMPLE)]], "crops", size
-    )
+    framing = decide_framing([load_picture(crop) for crop in thinned(crops, _SAMPLE)], "crops", size)
     labelled = enumerate(zip(model.labels.tolist(), crops, strict=True), 1)
     return Transfer(
         settings, framing, [Crop(names[label], crop, f"{source}, image {n}") for n, (label, crop) in labelled]
@@ -99,6 +98,6 @@ def _cautious_limit(model: Model, rebuilt: np.ndarray) -> float:
     """
     if len(model.basis) < _FEWEST_TO_NAME:
         return 0.0
-    sample = slice(None, None, -(-len(rebuilt) // _MOST_COMPARED))
-    gaps = distances(rebuilt[sample], rebuilt)[model.labels[sample, None] != model.labels]
+    rows, labels = (thinned(each, _MOST_COMPARED) for each in (rebuilt, model.labels))
+    gaps = distances(rows, rebuilt)[labels[:, None] != model.labels]
     return float(gaps.min()) / (2 if model.kind == EIGEN else 3) if len(gaps) else 0.0

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
-from eigenfaces.report.overview import Overview, Spectrum, spread
+from eigenfaces.report.overview import Overview, Spectrum
 from eigenfaces.report.style import (
     BLUE,
     CHART_WIDTH,
@@ -25,6 +25,7 @@ from eigenfaces.report.style import (
     show,
     write,
 )
+from eigenfaces.sampling import spaced
 from eigenfaces.wording import readable
 
 _MARKERS = "os^DvPXp"
@@ -69,7 +70,7 @@ def plot_people(source: Gallery | Overview) -> Figure:
     """Each picture as a point along the two leading directions. Up to eight people are picked out."""
     overview = Overview.of(source)
     positions = overview.positions
-    names = [overview.most_pictured[at] for at in spread(min(len(positions), 40), len(SERIES))]
+    names = [overview.most_pictured[at] for at in spaced(min(len(positions), 40), len(SERIES))]
     figure = new_figure(CHART_WIDTH, 4.0 + 0.75 * -(-len(names) // 4))
     axes = place(figure, 0.35, 0.1, CHART_WIDTH - 0.45, 3.5)
     direction = _DIRECTIONS.get(overview.method.name, "eigenface")

@@ -13,9 +13,10 @@ from eigenfaces.report.charts import plot_people, plot_scores, plot_spectrum
 from eigenfaces.report.face_figures import plot_eigenfaces, plot_fisherfaces, plot_subspaces
 from eigenfaces.report.files import is_report
 from eigenfaces.report.lessons import LESSONS
-from eigenfaces.report.overview import Overview, spread
+from eigenfaces.report.overview import Overview
 from eigenfaces.report.page import Node, drawing, page, portrait, section, tag
 from eigenfaces.report.slider import slider
+from eigenfaces.sampling import spaced
 from eigenfaces.wording import counted, readable
 
 _MOST_PORTRAITS = 40
@@ -171,7 +172,7 @@ def _people(overview: Overview) -> Element:
             portrait(overview.sample[name][0], ""),
             tag("figcaption", _breakable(name), tag("span", counted(overview.counts[name], "picture"))),
         )
-        for name in (names[at] for at in spread(len(names), _MOST_PORTRAITS))
+        for name in (names[at] for at in spaced(len(names), _MOST_PORTRAITS))
     ]
     words = (
         [f"{len(cards)} of {_persons(len(overview.counts))}."] if len(cards) < len(overview.counts) else []

@@ -16,6 +16,7 @@ from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.models.local import Local
 from eigenfaces.models.method import Method
 from eigenfaces.models.subspaces import Subspaces
+from eigenfaces.sampling import spaced
 
 _MOST_PICTURES = 400
 _MOST_PIXELS = 50_000_000
@@ -62,16 +63,16 @@ class Overview:
         counts = {person.name: person.images for person in gallery.people()}
         room = min(_MOST_PICTURES, max(3 * _FEWEST_EACH, _MOST_PIXELS // crops_of(0)[0].size))
         whole = sum(counts.values()) <= room
-        people = spread(len(names), room if whole else room // _FEWEST_EACH)
+        people = spaced(len(names), room if whole else room // _FEWEST_EACH)
         sample = {}
         for person in people:
             crops = crops_of(person)
-            sample[names[person]] = crops if whole else crops[spread(len(crops), room // len(people))]
+            sample[names[person]] = crops if whole else crops[spaced(len(crops), room // len(people))]
         own_spaces = {}
         if isinstance(snapshot.recogniser.method, Subspaces):
             for person in sorted(people, key=lambda person: -counts.get(names[person], 0))[:_OWN_SPACES]:
                 crops = crops_of(person)
-                own_spaces[names[person]] = fit_eigenspace(_rows(crops[spread(len(crops), room)]), room)
+                own_spaces[names[person]] = fit_eigenspace(_rows(crops[spaced(len(crops), room)]), room)
         return cls(snapshot, counts, sample, own_spaces)
 
     @property
@@ -121,12 +122,6 @@ class Overview:
         if isinstance(method, Fisherfaces):
             weights = weights @ method.directions
         return dict(zip(self.sample, np.split(np.pad(weights, ((0, 0), (0, 2)))[:, :2], ends), strict=True))
-
-
-def spread(count: int, most: int) -> list[int]:
-    """At most `most` of the indices below `count`, evenly apart."""
-    most = min(count, most)
-    return [step * count // most for step in range(most)]
 
 
 def _rows(crops: np.ndarray) -> np.ndarray:

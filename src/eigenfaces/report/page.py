@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 from matplotlib.figure import Figure
 
-from eigenfaces.imaging.decode import encode_png, resize
+from eigenfaces.imaging.decode import encode_png
+from eigenfaces.imaging.thumbnails import data_url, thumbnail
 from eigenfaces.report.files import signature, to_png
 
 Node = Element | str | None
@@ -73,14 +74,13 @@ def section(anchor: str, heading: str, words: Iterable[Node], *exhibits: Node, w
 
 def drawing(figure: Figure, description: str) -> Element:
     width, height = np.rint(figure.get_size_inches() * _DPI).astype(int)
-    source = _data_url(to_png(figure, dpi=_DPI))
+    source = data_url(to_png(figure, dpi=_DPI))
     return tag("img", src=source, alt=description, width=width, height=height, class_="drawing")
 
 
 def portrait(crop: np.ndarray, description: str) -> Element:
-    scale = min(1, _PORTRAIT_SIDE / max(crop.shape))
-    height, width = (max(1, round(side * scale)) for side in crop.shape)
-    source = _data_url(encode_png(resize(crop, (width, height))))
+    small = thumbnail(crop, _PORTRAIT_SIDE)
+    source, (height, width) = data_url(encode_png(small)), small.shape
     return tag("img", src=source, alt=description, width=width, height=height, class_="portrait")
 
 
@@ -90,10 +90,6 @@ def table(label: str, header: Sequence[str], rows: Iterable[Sequence[Node]]) -> 
     body = (tag("tr", tag("th", row[0], scope="row"), *(tag("td", cell) for cell in row[1:])) for row in rows)
     whole = tag("table", head, tag("tbody", *body))
     return tag("div", whole, class_="scrolls", tabindex=0, role="region", aria_label=label)
-
-
-def _data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{b64encode(png).decode()}"
 
 
 def _asset(name: str) -> str:

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from eigenfaces.report.overview import MOST_COMPONENTS, Overview, spread
+from eigenfaces.report.overview import MOST_COMPONENTS, Overview
 from eigenfaces.report.page import portrait, tag
+from eigenfaces.sampling import spaced
 
 _PEOPLE = 5
 _LONGEST_SIDE = 128
@@ -18,7 +19,7 @@ _FIRST_STOP = 5
 def slider(overview: Overview) -> Element:
     """Pictures of a few people, and one mirrored as an example of what the space has not seen."""
     names = list(overview.sample)
-    names = [names[at] for at in spread(len(names), _PEOPLE)]
+    names = [names[at] for at in spaced(len(names), _PEOPLE)]
     crops = [overview.sample[name][0] for name in names]
     labels, faces = [*names, "mirrored"], np.array([*crops, crops[0][:, ::-1]])
     data = _data(overview, faces)

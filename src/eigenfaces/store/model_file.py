@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 from eigenfaces.errors import LimitError, StoreError
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
 from eigenfaces.outputs import write_output
-from eigenfaces.store.arrays import pack, unpack
+from eigenfaces.store.arrays import pack
 
 FORMAT = "eigenfaces.face-space"
 VERSION = 1
@@ -40,10 +41,10 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...
         with Path(path).open("rb") as file:
             header = _read_header(file, path)
             size = os.fstat(file.fileno()).st_size
-            _check_limits(path, math.prod(map(int, header["mean"]["shape"])), size)
-            file.seek(0)
-            arrays = unpack(np.fromfile(file, np.uint8).data)
-        metadata = header["__metadata__"]
+        _check_limits(path, math.prod(map(int, header["mean"]["shape"])), size)
+        with safe_open(os.fspath(path), "numpy") as model:
+            metadata, names = model.metadata(), model.keys()
+            arrays = {name: model.get_tensor(name) for name in names}
         if metadata["crc32"] != _checksum(arrays):
             raise ValueError("the checksum differs")
         return *_checked(arrays), checked_components(json.loads(metadata["components"]))
@@ -51,7 +52,7 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...
         raise StoreError(f"{path}: cannot be read: {error.strerror or error}") from error
     except (LimitError, _WrongFormatError):
         raise
-    except (KeyError, OverflowError, RecursionError, StoreError, TypeError, ValueError) as error:
+    except (KeyError, OverflowError, RecursionError, SafetensorError, TypeError, ValueError) as error:
         raise StoreError(f"{path}: the model is damaged or cut off; restore it or fit it again") from error
 
 
