@@ -5,11 +5,10 @@ import stat
 import cv2
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from eigenfaces import Gallery
-from eigenfaces.cli import main
+from tests.cli.running import invoke
 
 NAMES = [
     "Ada",
@@ -28,10 +27,8 @@ NAMES = [
 ]
 
 
-def run(*arguments, status=0, **options):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.output
-    return result.output
+def run(*arguments, **options):
+    return invoke(*arguments, **options).output
 
 
 def state(path, probes):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from eigenfaces.models.subspaces import CROWD
 from tests.models.enrolled import enrolled, flat, generated, split
@@ -20,7 +21,7 @@ def svd_residuals(images, probes, components):
 
 @pytest.fixture(scope="module")
 def digits():
-    data = pytest.importorskip("sklearn.datasets").load_digits()
+    data = load_digits()
     return (data.images * 15).astype(np.uint8), data.target
 
 
