@@ -86,12 +86,13 @@ class Local(Method):
             local_prior.best_of(np.maximum(heights - 1, 1)), heights
         )
         starts = heights.cumsum() - heights
-        lifts = np.repeat(self.cohort.lifts(people, rows[starts], split.weights[starts], self.space), heights)
+        means = Split(*(part[starts] for part in split))
+        lifts = np.repeat(self.cohort.lifts(people, rows[starts], means, self.space), heights)
         packed = pack(split, 4 if self.people <= _FINE_PEOPLE else 2, divisors, lifts)
         return np.split(packed, starts[1:])
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
-        probes, means = Split.of(features, self.space, self._gains), self._means(templates)
+        probes, means = self._probes(features), self._means(templates)
         factors = self._share / np.outer(probes.lengths, means.lengths)
         scores = factors * ((probes.weights * self._gains) @ means.weights.T)
         if self._share < 1:
@@ -109,7 +110,7 @@ class Local(Method):
         """Regions that sum to the score, and the person's mean picture at the crop's exposure."""
         features, own = describe(crop[None]), Unpacked.of(templates.of(person), self.space)
         probe, basis, rest = (
-            Split.of(features, self.space, self._gains),
+            self._probes(features),
             self.space.basis,
             own.rest.vectors[0],
         )
@@ -144,6 +145,11 @@ class Local(Method):
     @cached_property
     def _gains(self) -> np.ndarray:
         return local_space.gains(self.space)
+
+    def _probes(self, features: np.ndarray) -> Split:
+        split = Split.of(features, self.space, self._gains)
+        divisors = local_prior.strangeness(self.cohort.texture_gaps(features).min(axis=1))
+        return split._replace(lengths=split.lengths * divisors)
 
     def _means(self, templates: Templates) -> Unpacked:
         if (self, "means") not in templates.derived:

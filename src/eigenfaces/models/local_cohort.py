@@ -9,6 +9,7 @@ from eigenfaces.imaging.features import SHAPE, textures
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import distances
 from eigenfaces.models import local_prior
+from eigenfaces.models.local_templates import Split
 
 _MOST_PEOPLE = 1000
 
@@ -26,14 +27,19 @@ class Cohort(NamedTuple):
         return cls(space.project(chosen), chosen @ space.mean, textures(chosen))
 
     def lifts(
-        self, people: Sequence[np.ndarray], means: np.ndarray, weights: np.ndarray, space: Eigenspace
+        self, people: Sequence[np.ndarray], means: np.ndarray, split: Split, space: Eigenspace
     ) -> np.ndarray:
-        """`local_prior.lift` (p,) of people with these features, means (p, d) and weights (p, k)."""
+        """`local_prior.lift` (p,) of people with these features, whose means (p, d) split like this."""
         if len(self.along) == 1:
             return np.zeros(len(means), np.float32)
-        products = weights @ self.weights.T + self.along + ((means - space.mean) @ space.mean)[:, None]
-        gaps = distances(textures(means), self.textures) ** 2 * (SHAPE[1] * SHAPE[2])
-        return local_prior.lift(-_closest(-products), _closest(gaps), people)
+        products = split.weights @ self.weights.T + self.along + ((means - space.mean) @ space.mean)[:, None]
+        return local_prior.lift(
+            -_closest(-products), _closest(self.texture_gaps(means)), people, split.lengths
+        )
+
+    def texture_gaps(self, features: np.ndarray) -> np.ndarray:
+        """The part (n, c) of each squared distance to these people that lies in the overall texture."""
+        return distances(textures(features), self.textures) ** 2 * (SHAPE[1] * SHAPE[2])
 
 
 def _closest(gaps: np.ndarray) -> np.ndarray:

@@ -13,16 +13,23 @@ PLAIN_MEAN, _PLAIN_SPREAD = 0.876, 0.0105
 # The best of m cosines is higher by about this share of log m.
 _PER_LOG_EXEMPLAR = 0.003
 # The standard deviation of a stranger's whitened cosine, whose mean is 0, by the people in the fit.
-_PEOPLE, _WHITENED_SPREADS = (2, 5, 20, 150, 600), (0.030, 0.036, 0.035, 0.024, 0.028)
+_PEOPLE, _WHITENED_SPREADS = (2, 5, 20, 150, 600), (0.030, 0.036, 0.035, 0.026, 0.028)
 
 NEIGHBOURS = 3
 # What each of `lift`'s measures adds for a unit step, and the range over which it does.
 _NEARNESS, _PER_NEARNESS = 0.828, 3.0
-_TEXTURE_GAPS, _PER_TEXTURE_GAP = (0.004, 0.018), 9.0
+_TEXTURE_GAPS, _PER_TEXTURE_GAP = (0.004, 0.018), 9.5
 _COHERENCES, _PER_COHERENCE = (0.885, 0.95), 0.6
 _REPETITIONS, _PER_REPETITION = (0.885, 0.96), 0.95
+# One picture cannot agree with others. This is what it adds instead.
+_ALONE = 0.035
+# The whitened length of a template for which those steps hold.
+_LENGTH = 0.17
 _ROOM_SPREAD = 0.032
 _MOST_COMPARED = 32
+
+# The texture gap past which a probe's cosine is shrunk, and the further gap that halves it.
+_FAMILIAR, _HALVING = 0.02, 0.025
 
 
 def whitened_share(people: int) -> float:
@@ -35,20 +42,26 @@ def best_of(exemplars: np.ndarray) -> np.ndarray:
     return 1 + _PER_LOG_EXEMPLAR * np.log(exemplars)
 
 
-def lift(nearness: np.ndarray, texture_gaps: np.ndarray, people: Sequence[np.ndarray]) -> np.ndarray:
+def lift(
+    nearness: np.ndarray, texture_gaps: np.ndarray, people: Sequence[np.ndarray], lengths: np.ndarray
+) -> np.ndarray:
     """The whitened cosine (p,) that strangers get merely by sharing each person's camera and room.
 
-    Whitening removes only what the gallery's other people share, and a mean only what varies between a
-    person's pictures. So the lift grows as their product with their closest neighbours falls, as their
-    overall texture departs from others', and as their own features (n, d) agree, as in one sitting.
+    It is a share of the template's whitened length. Whitening removes only what the gallery's other people
+    have too, and a mean only what varies between a person's pictures. So the share grows as their product
+    with their closest neighbours falls, as their overall texture departs from others', and as their own
+    features (n, d) agree, as in one sitting.
     """
-    coherences, repetitions = np.array([_agreement(features) for features in people]).T
-    return (
-        _PER_NEARNESS * (_NEARNESS - nearness)
-        + _PER_TEXTURE_GAP * _excess(texture_gaps, *_TEXTURE_GAPS)
-        + _PER_COHERENCE * _excess(coherences, *_COHERENCES)
-        + _PER_REPETITION * _excess(repetitions, *_REPETITIONS)
-    )
+    apart = _PER_NEARNESS * (_NEARNESS - nearness) + _PER_TEXTURE_GAP * _excess(texture_gaps, *_TEXTURE_GAPS)
+    return (apart + [_one_sitting(features) for features in people]) * lengths / _LENGTH
+
+
+def strangeness(texture_gaps: np.ndarray) -> np.ndarray:
+    """Divisors (n,), 1 or more, of the whitened cosines of probes whose texture is this far from everyone's.
+
+    Much enlarged faces all look alike, and would all match whoever's pictures are the softest.
+    """
+    return 1 + np.maximum(texture_gaps - _FAMILIAR, 0) / _HALVING
 
 
 def threshold(rate: float, people: int, fitted: int) -> float:
@@ -64,13 +77,15 @@ def room_thresholds(rate: float, lifts: np.ndarray, fitted: int) -> np.ndarray:
     return whitened_share(fitted) ** 2 * lifts + _deviations(rate) * _blend(_ROOM_SPREAD, fitted)
 
 
-def _agreement(features: np.ndarray) -> tuple[float, float]:
-    """The mean cosine among a person's pictures, and that of each with the closest other."""
+def _one_sitting(features: np.ndarray) -> float:
+    """The lift from the mean cosine among a person's pictures, and from that of each with its closest."""
     if len(features) == 1:
-        return 1, 1
+        return _ALONE
     some = features[:: -(-len(features) // _MOST_COMPARED)]
     cosines = some @ some.T
-    return cosines.mean(), np.sort(cosines, axis=1)[:, -2].mean()
+    coherence = _excess(cosines.mean(), *_COHERENCES)
+    repetition = _excess(np.sort(cosines, axis=1)[:, -2].mean(), *_REPETITIONS)
+    return float(_PER_COHERENCE * coherence + _PER_REPETITION * repetition)
 
 
 def _excess(values: np.ndarray, low: float, high: float) -> np.ndarray:
