@@ -43,6 +43,6 @@ def test_spectra_of_a_few_repeated_values(levels, copies):
 
 
 def test_products_of_the_most_extreme_pixels_are_exact():
-    pixels = np.random.default_rng(0).choice([-128, -127, 127], (1030, 2048), p=(0.5, 0.49, 0.01))
-    packed = sum_products(np.split(pixels.astype(np.float32), 2, axis=1), 1030)
-    np.testing.assert_array_equal(unpacked(packed, 1030), pixels.astype(float) @ pixels.T.astype(float))
+    pixels = np.random.default_rng(0).choice([-128, -127, 127], (1300, 2048), p=(0.5, 0.49, 0.01))
+    packed = sum_products(np.split(pixels.astype(np.float32), 2, axis=1), 1300)
+    np.testing.assert_array_equal(unpacked(packed, 1300), pixels.astype(float) @ pixels.T.astype(float))

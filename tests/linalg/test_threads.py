@@ -6,11 +6,16 @@ from threadpoolctl import threadpool_limits
 
 from eigenfaces.errors import InputError
 from eigenfaces.linalg.solve import fit_eigenspace
-from eigenfaces.linalg.threads import thread_count
+from eigenfaces.linalg.threads import ThreadMapper, thread_count
 from tests.reference_svd import samples
 
 
-@pytest.mark.parametrize("shape", [(400, 3000), (1500, 1100)])
+@pytest.mark.parametrize("count", range(8))
+def test_results_come_in_order(count):
+    assert list(ThreadMapper(3)(str, iter(range(count)))) == list(map(str, range(count)))
+
+
+@pytest.mark.parametrize("shape", [(400, 3000), (1400, 1300)])
 def test_overlapping_fits_agree_with_one_thread_and_leave_blas_as_it_was(shape):
     rows = samples(*shape)
     with threadpool_limits(1):

@@ -11,7 +11,7 @@ from eigenfaces.linalg.choice import Choice
 from eigenfaces.linalg.lanczos import Search, lanczos
 from eigenfaces.linalg.threads import ThreadMapper, serial_blas, thread_count
 
-_PANEL_ROWS = 1024
+_PANEL_ROWS = 1280
 # Up to this size, waking BLAS's threads costs more than they save.
 _SERIAL_SIZE = 1000
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 _lock = threading.Lock()
@@ -68,7 +69,13 @@ class ThreadMapper:
         with serial_blas():
             pool = ThreadPoolExecutor(self.width)
             try:
-                for item in items:
+                remaining = iter(items)
+                ahead = deque(islice(remaining, self.width + 1))
+                if 0 < len(ahead) <= self.width:  # a single round, in which this thread need not idle
+                    pending.extend(pool.submit(function, item) for item in islice(ahead, 1, None))
+                    yield function(ahead[0])
+                    ahead.clear()
+                for item in chain((ahead.popleft() for _ in range(len(ahead))), remaining):
                     pending.append(pool.submit(function, item))
                     if len(pending) > self.width:
                         yield pending.popleft().result()
