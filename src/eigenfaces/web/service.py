@@ -48,7 +48,7 @@ class Service:
             raise busy(f"{self._changes} changes are waiting")
         self._changes += 1
         try:
-            return await asyncio.wrap_future(self._writer.submit(work))
+            return await asyncio.wrap_future(self._writer.submit(_with_serial_blas, work))
         finally:
             self._changes -= 1
 
