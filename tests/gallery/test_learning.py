@@ -42,12 +42,12 @@ def test_a_stranger_who_recurs_across_runs_becomes_a_person(club, people):
 
 
 def test_sightings_are_erased_with_what_was_learned(club, people, att_crops):
-    stranger = list(people)[-1]
-    learn(club, people[stranger][0])
-    row = att_crops[stranger][0][50].tobytes()
-    assert row in club.path.read_bytes()
+    strangers = list(people)[-5:]
+    learn(club, [people[name][0] for name in strangers])
+    rows = [att_crops[name][0][50].tobytes() for name in strangers]
+    assert sum(row in club.path.read_bytes() for row in rows) == club.summary()["sightings"] > 0
     club.unlearn()
-    assert row not in club.path.read_bytes()
+    assert not any(row in club.path.read_bytes() for row in rows)
 
 
 def test_enrolling_a_learned_picture_overrules_the_guess(club, people):
