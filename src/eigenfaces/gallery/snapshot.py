@@ -96,9 +96,10 @@ class Snapshot:
             person = nearest if claim is None else claim
             score, threshold = float(scores[person]), float(judgement.thresholds[person])
             outcome: Outcome = "known" if person == nearest and score >= threshold else "unknown"
-            if not judgement.is_face[row]:
+            # Small or grainy faces fail the face test. That costs them a name, but they are still faces.
+            if not judgement.is_face[row] and (outcome == "known" or not face.is_sure):
                 outcome = "not_a_face"
-            ranked = np.argsort(-scores, kind="stable")[:top] if top else ()
+            ranked = np.argsort(-scores, kind="stable")[:top] if top > 0 else ()
             matches.append(
                 Match(
                     file,

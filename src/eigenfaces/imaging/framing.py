@@ -30,18 +30,21 @@ _DOMINANCE, _LARGER = 2.0, 1.2
 _LEEWAY = 1.35
 # Likeness to the mean face: enough to spare the detector, and enough when there is none to ask.
 _SURELY_A_CROP, _LIKELY_A_CROP = 0.55, 0.4
+# Unlike YuNet's, the cascade's weaker finds are often false.
+_SURE_CASCADE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
     """`box` is [x, y, width, height] and `landmarks` (5, 2), in the upright picture; `crop` is uint8 (h, w).
 
-    A picture taken whole has no landmarks.
+    A picture taken whole has no landmarks. `is_sure` says that a detector vouches for the face.
     """
 
     box: list[int]
     crop: np.ndarray = field(repr=False)
     landmarks: np.ndarray | None = field(default=None, repr=False)
+    is_sure: bool = False
 
 
 @dataclass(frozen=True)
@@ -186,7 +189,8 @@ class Framing:
         crop = resize(cut(picture, placement, frame), self.size)
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
-        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks)
+        is_sure = self.detector == "yunet" or face.confidence >= _SURE_CASCADE
+        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, is_sure)
 
 
 def decide_framing(
