@@ -44,7 +44,7 @@ class Database:
                 _create(path)
             if not path.is_file():
                 raise StoreError(f"{path}: there is no such gallery; `eigenfaces enroll` makes one")
-            self._reader = connect(self.location)
+            self._reader, self._opened = connect(self.location), self.location.stat()
         try:
             with self.read():
                 self._check_format()
@@ -58,6 +58,7 @@ class Database:
 
     def version(self) -> int:
         """A number that changes with every commit, from any process."""
+        self._check_same_file()
         with self._reading:
             try:
                 return self._reader.execute("PRAGMA data_version").fetchone()[0]
@@ -67,6 +68,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Records]:
         """One consistent view. Keep it short: a writer cannot commit meanwhile."""
+        self._check_same_file()
         with self._reading, self._errors_explained():
             self._reader.execute("SAVEPOINT reading")
             try:
@@ -78,10 +80,18 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Records]:
         """One transaction: on disk when the block ends, and undone if it raises."""
+        self._check_same_file()
         with self._writing, self._errors_explained(), closing(connect(self.location)) as connection:
             _begin(connection)
             yield Records(connection, self.location)
             connection.execute("COMMIT")
+
+    def _check_same_file(self) -> None:
+        # Otherwise answers would come from the old file while changes went to the new one.
+        with suppress(OSError):
+            if os.path.samestat(self._opened, self.location.stat()):
+                return
+        raise StoreError(f"{self.path}: was moved, removed or replaced while it was open; open it again")
 
     def _check_format(self) -> None:
         application, version, page_bytes = (
