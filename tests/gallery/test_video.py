@@ -132,6 +132,19 @@ def test_a_clip_enrols_its_sharp_frames(cast, tmp_path):
         assert gallery.identify(frames[0])[0].name == "Ada"
 
 
+def test_a_clips_name_says_who_unless_a_camera_chose_it(cast, tmp_path):
+    clips = [film(tmp_path / name, walk(cast[0][1], 0.5)) for name in ("Ada.mp4", "VID_20240101.mp4")]
+    with Gallery(tmp_path / "g") as gallery:
+        report = gallery.enroll_all(clips)
+    assert (list(report.added), [failure.file for failure in report.failures]) == (["Ada"], [str(clips[1])])
+
+
+def test_a_photo_is_not_a_video(club, cast, tmp_path):
+    cv2.imwrite(str(tmp_path / "a.jpg"), scene((cast[0][1], 40)))
+    with pytest.raises(EigenfacesError, match="is a picture"):
+        list(club.watch(tmp_path / "a.jpg"))
+
+
 def test_a_clip_of_two_people_is_refused(cast, tmp_path):
     with Gallery(tmp_path / "g") as gallery, pytest.raises(EigenfacesError, match="none clearly the subject"):
         gallery.enroll("Ada", film(tmp_path / "two.mp4", walk(cast[0][1], 1) + walk(cast[1][1], 1)))

@@ -53,6 +53,13 @@ def test_layouts(paths, labels):
     assert [label for _, label in found("f")] == labels
 
 
+def test_folders_named_together_are_people_unless_their_files_say_who():
+    make("Ada/IMG_1.png", "Ada/IMG_2.png", "Ada/beach.png", "Bob/1.png", "flat/Cy_1.png", "test/1.png")
+    labels = [label for _, label in collect(["Ada", "Bob", "flat", "test"]).entries]
+    assert labels == ["Ada", "Ada", "Ada", "Bob", "Cy", None]
+    assert found("Bob") == [("Bob/1.png", None)]  # alone, it may be a whole camera roll
+
+
 @pytest.mark.parametrize(
     ("name", "label"),
     [

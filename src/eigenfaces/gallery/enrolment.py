@@ -59,7 +59,7 @@ def applicants_from(
         try:
             if named and not (name or label):
                 raise InputError(
-                    "nothing says who this is; give a name (--name) or use a folder for each person"
+                    "nothing says who this is; give --name, or a folder with a sub-folder for each person"
                 )
             applicants.append(Applicant(name or clean_name(label or "") if named else None, file, image))
         except InputError as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from io import IOBase
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -49,7 +50,7 @@ def gather(images: Images) -> Inputs:
     for kind, run in groupby(_each(images), key=_kind):
         if kind == "clip":
             inputs.pictures += [
-                Input(Path(clip), str(clip), labels_from([Path(clip).name])[0]) for clip in run
+                Input(Path(clip), str(clip), labels_from([Path(clip).stem])[0]) for clip in run
             ]
         elif kind == "path":
             listing = collect(run)
@@ -89,5 +90,5 @@ def _each(images: Any) -> Iterable[Any]:
     if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
         is_stack = images.ndim == 4 or (images.ndim == 3 and images.shape[2] > 4)
         return images if is_stack else [images]
-    is_one = isinstance(images, str | bytes | bytearray | memoryview) or not isinstance(images, Iterable)
-    return [images] if is_one else images
+    is_one = isinstance(images, str | bytes | bytearray | memoryview | IOBase)
+    return images if isinstance(images, Iterable) and not is_one else [images]

@@ -13,6 +13,7 @@ import numpy as np
 
 from eigenfaces import extras
 from eigenfaces.errors import InputError, LimitError, StoreError
+from eigenfaces.imaging.formats import SUFFIXES
 
 _SUFFIXES = (".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv")
 MAX_FRAME_PIXELS = 8192 * 4352
@@ -37,6 +38,8 @@ class Video:
         self.name = str(source)
         camera = None if Path(self.name).is_file() else re.fullmatch(r"(?:/dev/video)?(\d{1,3})", self.name)
         self.is_live = camera is not None
+        if Path(self.name).suffix.lower() in SUFFIXES - {".gif"}:  # FFmpeg would play it as one frame
+            raise InputError(f"{self.name}: is a picture, not a video; use `eigenfaces identify`")
         if camera:
             self._capture = cv2.VideoCapture(int(camera[1]))
         elif Path(self.name).is_file():

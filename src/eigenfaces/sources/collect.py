@@ -20,13 +20,14 @@ def collect(sources: Source | Iterable[Source]) -> Listing:
     """List the pictures of every source, in order, without decoding them. Bad sources become failures."""
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(item) for item in sources]
     listing = Listing()
+    several_folders = sum(map(os.path.isdir, paths)) > 1
     for are_pictures, run in groupby(paths, key=_is_picture):
         if are_pictures:
             pictures = list(run)
             add_pictures(pictures, labels_from([path.name for path in pictures]), listing)
         else:
             for path in run:
-                _read_source(path, listing)
+                _read_source(path, listing, several_folders)
     return listing
 
 
@@ -34,11 +35,11 @@ def _is_picture(path: Path) -> bool:
     return not os.path.isdir(path) and looks_like_picture(path)  # noqa: PTH112
 
 
-def _read_source(path: Path, listing: Listing) -> None:
+def _read_source(path: Path, listing: Listing, several_folders: bool) -> None:
     before = len(listing.entries), len(listing.failures)
     try:
         if os.path.isdir(path):  # noqa: PTH112
-            read_folder(path, listing)
+            read_folder(path, listing, several_folders)
         else:
             read_list(path, listing)
     except InputError as error:

@@ -9,8 +9,8 @@ from eigenfaces.imaging.formats import SUFFIXES
 _NOBODY = re.compile(
     r"(img|image|dsc[a-z]?|_dsc|_mg|dji|pxl|mvimg|pict?|picture|photo|foto|bild|gopr|cimg|imgp|imag|sam|win|wp"
     r"|fb_img|received|signal|scan|frame|face|snapshot|capture|screen ?shot|untitled|unnamed|download|file"
-    r"|whatsapp image|photo on)[\W_]*(e?\d.*)?"
-    r"|p[\dabc]\d{6}.*|[\da-f-]{16,}.*|[\W_]*(\d.*)?",
+    r"|whatsapp (image|video)|(photo|movie) on|vid|video|mov|movie|mvi|clip|(screen )?recording)"
+    r"[\W_]*(e?\d.*)?|p[\dabc]\d{6}.*|[\da-f-]{16,}.*|[\W_]*(\d.*)?",
     re.IGNORECASE,
 )
 # In person_07_3 the first number belongs to the name.

@@ -17,9 +17,12 @@ _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle"}
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
-def read_folder(folder: Path, listing: Listing) -> None:
-    """Add every picture below the folder, in natural order."""
-    _read(folder, None, listing, frozenset())
+def read_folder(folder: Path, listing: Listing, one_of_several: bool) -> None:
+    """Add every picture below the folder, in natural order.
+
+    One of several, as `photos/*` gives, is a person's if its files' names do not say who they show.
+    """
+    _read(folder, folder.name if one_of_several and _is_nameless(folder) else None, listing, frozenset())
 
 
 def add_pictures(paths: Sequence[Path], labels: Sequence[str | None], listing: Listing) -> None:
@@ -87,6 +90,16 @@ def _holds_people(folder: Path) -> bool:
         return False
     dated = all(re.match(r"(19|20)\d\d", inner.name) for inner in folders)
     return len(folders) > max(1, len(pictures)) and not dated
+
+
+def _is_nameless(folder: Path) -> bool:
+    """Whether it has a name that could be a person's, and holds only pictures that mostly name nobody."""
+    try:
+        pictures, folders, _ = contents(folder)
+    except OSError:
+        return False
+    nameless = labels_from([path.name for path in pictures]).count(None)
+    return 2 * nameless > len(pictures) and not folders and folder.name.lower() not in {"", "..", *_SPLITS}
 
 
 def contents(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
