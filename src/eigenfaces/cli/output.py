@@ -2,8 +2,10 @@
 
 import json
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 import click
 
@@ -17,16 +19,16 @@ def printable(text: object) -> str:
 
 def say(text: object) -> None:
     """One line of results."""
-    click.echo(printable(text))
+    _write(printable(text), sys.stdout)
 
 
 def note(text: object) -> None:
     """One line that is not a result."""
-    click.echo(printable(text), err=True)
+    _write(printable(text), sys.stderr)
 
 
 def print_json(line: object) -> None:
-    click.echo(json.dumps(line, allow_nan=False))
+    _write(json.dumps(line, allow_nan=False), sys.stdout)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -40,11 +42,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         cells = [
             gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, is_number, strict=True)
         ]
-        click.echo("  ".join(cells).rstrip())
+        _write("  ".join(cells).rstrip(), sys.stdout)
 
 
 def box_text(box: Sequence[int] | None) -> str | None:
     return "{},{} {}x{}".format(*box) if box else None
+
+
+def _write(line: str, stream: TextIO) -> None:
+    # Left to find the stream itself, click would write past the progress bar's stand-in and into the bar.
+    click.echo(line, stream)
 
 
 def _cell(value: object) -> str:

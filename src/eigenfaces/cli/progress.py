@@ -40,7 +40,12 @@ def _start_bar(stack: ExitStack) -> Callable[[str, int, int], None]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     # Results are drawn above the bar only if they are bound for the same terminal.
     bar = Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        *columns,
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
     )
-    task = stack.enter_context(bar).add_task("")
-    return lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+    task = stack.enter_context(bar).add_task("", visible=False)
+    return lambda stage, done, total: bar.update(
+        task, description=stage, completed=done, total=total, visible=True
+    )
