@@ -39,3 +39,4 @@ def test_only_our_own_output_is_recognised_and_it_holds_no_metadata(suffix, tmp_
 def test_a_preview_is_a_small_jpeg():
     image = Image.open(BytesIO(preview(load_picture(GREEN), 100)))
     assert (image.format, image.size) == ("JPEG", (100, 75))
+    assert Image.open(BytesIO(preview(load_picture(np.zeros((1, 5000))), 1280))).size == (1280, 1)

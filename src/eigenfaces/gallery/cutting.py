@@ -96,6 +96,8 @@ def _cut_one(framing: Framing | None, applicant: Applicant) -> np.ndarray | Fail
 
 
 def _crop_at(framing: Framing, picture: Picture, box: Sequence[float]) -> np.ndarray:
+    if np.shape(box) != (4,):
+        raise InputError(f"{picture.name}: the box is {box!r}, but must be [x, y, width, height]")
     wanted = np.array(box[:2]) + np.array(box[2:]) / 2
     offsets = [
         (np.abs((wanted - face.box[:2]) / face.box[2:] - 0.5).max(), face.crop)

@@ -58,8 +58,9 @@ def annotate_frame(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
 def preview(picture: Picture, side: int) -> bytes:
     """The upright picture as a JPEG, which any browser shows, no longer than `side`."""
     image, file = Image.fromarray(picture.rgb(side)), BytesIO()
-    image.thumbnail((side, side))
-    image.save(file, "JPEG", quality=88)
+    # Pillow's own `thumbnail` rounds a thin strip down to nothing.
+    width, height = (math.ceil(length * side / max(side, *image.size)) for length in image.size)
+    image.resize((width, height), reducing_gap=2).save(file, "JPEG", quality=88)
     return file.getvalue()
 
 

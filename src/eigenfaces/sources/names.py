@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 
 from eigenfaces.errors import InputError
@@ -37,7 +38,8 @@ def safe_file_name(name: str) -> str:
     A name that had to change gets a short digest, so that two such names do not share a file.
     """
     safe = _NOT_IN_FILE_NAMES.sub("_", _UNPRINTABLE.sub("_", name)).strip(". ")
-    safe = safe.encode()[:_MAX_FILE_NAME_BYTES].decode(errors="ignore")
+    encoding = sys.getfilesystemencoding()  # not UTF-8 in every locale
+    safe = safe.encode(encoding, "ignore")[:_MAX_FILE_NAME_BYTES].decode(encoding, "ignore")
     if _WINDOWS_DEVICES.match(safe) or not safe:
         safe = f"_{safe}"
     if safe == name:
