@@ -1,6 +1,7 @@
 """Turning stored samples into floating point, a cache-sized tile at a time."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -36,6 +37,16 @@ def row_blocks(rows: Rows, height: int) -> Iterator[np.ndarray]:
     """The rows as stored, `height` at a time."""
     for start in range(0, rows.shape[0], height):
         yield rows[start : start + height]
+
+
+@cache
+def keep_freed_buffers() -> None:
+    """Spare small fits the page faults of fresh buffers, which took a third of their time.
+
+    glibc returns every freed block to the system unless it has seen a larger one freed (see mallopt(3),
+    M_MMAP_THRESHOLD). This block is never touched, so it costs no memory.
+    """
+    np.empty(8 << 20, np.uint8)
 
 
 def scratch_for(height: int, width: int, dtype: np.dtype) -> np.ndarray:

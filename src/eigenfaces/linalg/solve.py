@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from eigenfaces.errors import InputError, LimitError
-from eigenfaces.linalg.blocks import result_dtype
+from eigenfaces.linalg.blocks import keep_freed_buffers, result_dtype
 from eigenfaces.linalg.budget import in_words
 from eigenfaces.linalg.choice import Choice, Components, checked_components
 from eigenfaces.linalg.covariance import solve_covariance
@@ -62,6 +62,7 @@ def _fit(
 ) -> tuple[Eigenspace, np.ndarray | None]:
     source = as_source(rows)
     plan = plan_fit(source, components, memory, mapper)
+    keep_freed_buffers()
     if plan.gather is None:
         with serial_blas() if is_modest(source) else nullcontext():
             return _run(source, components, plan)
