@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from eigenfaces.models import local_prior
+from eigenfaces.models.local import Local
 from eigenfaces.models.method import Templates
 from eigenfaces.models.recogniser import fit_recogniser
 
@@ -43,6 +45,23 @@ def test_sharing_one_persons_camera_gives_no_name(faces, monkeypatch):
     assert names(people, zoomed(faces[0, 4])) == 0
     monkeypatch.setattr(local_prior, "lift", lambda nearness, *_: 0 * nearness)
     assert np.mean(names(people, strangers) == 0) > 0.2
+
+
+def test_only_much_enlarged_faces_have_their_scores_shrunk(faces, monkeypatch):
+    people = Local.describe(faces[:, :2].reshape(-1, 112, 92)).reshape(len(faces), 2, -1)
+    method = Local.fit(np.concatenate(people), np.repeat(range(len(faces)), 2))
+    templates = Templates.stack(method.templates(people), faces.__getitem__)
+    enlarged = [Image.fromarray(crop).resize((12, 15)).resize((92, 112)) for crop in faces[:, 4]]
+    probes = [Local.describe(crops) for crops in (faces[:, 4], np.array(enlarged))]
+    sharp, soft = (method.compare(each, templates).scores for each in probes)
+    monkeypatch.setattr(local_prior, "strangeness", np.ones_like)
+    np.testing.assert_allclose(sharp, method.compare(probes[0], templates).scores, atol=1e-6)
+    assert soft.std() < 0.5 * method.compare(probes[1], templates).scores.std()
+
+
+def test_somebody_quite_unlike_the_rest_is_known_by_their_own_picture(faces):
+    stripes = np.broadcast_to(np.arange(92) // 4 % 2 * 200, (3, 112, 92)).astype(np.uint8)
+    assert names([stripes, *faces[:20, :3]], stripes[0]) == 0
 
 
 @pytest.mark.parametrize("fitted", [1, 2, 20, 5000])

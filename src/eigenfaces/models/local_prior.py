@@ -19,12 +19,14 @@ NEIGHBOURS = 3
 # What each of `lift`'s measures adds for a unit step, and the range over which it does.
 _NEARNESS, _PER_NEARNESS = 0.828, 3.0
 _TEXTURE_GAPS, _PER_TEXTURE_GAP = (0.004, 0.018), 9.5
-_COHERENCES, _PER_COHERENCE = (0.885, 0.95), 0.6
-_REPETITIONS, _PER_REPETITION = (0.885, 0.96), 0.95
+_COHERENCES, _PER_COHERENCE = (0.885, 0.95), 0.5
+_REPETITIONS, _PER_REPETITION = (0.885, 0.96), 0.8
 # One picture cannot agree with others. This is what it adds instead.
 _ALONE = 0.035
 # The whitened length of a template for which those steps hold.
 _LENGTH = 0.17
+# Above any measured. Unbounded, the lift of somebody quite unlike the rest would refuse their own pictures.
+_MOST_LIFT = 0.4
 _ROOM_SPREAD = 0.032
 _MOST_COMPARED = 32
 
@@ -53,7 +55,8 @@ def lift(
     features (n, d) agree, as in one sitting.
     """
     apart = _PER_NEARNESS * (_NEARNESS - nearness) + _PER_TEXTURE_GAP * _excess(texture_gaps, *_TEXTURE_GAPS)
-    return (apart + [_one_sitting(features) for features in people]) * lengths / _LENGTH
+    lifts = (apart + [_one_sitting(features) for features in people]) * lengths / _LENGTH
+    return np.minimum(lifts, _MOST_LIFT)
 
 
 def strangeness(texture_gaps: np.ndarray) -> np.ndarray:
