@@ -28,7 +28,7 @@ from eigenfaces import Gallery
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.linalg.threads import serial_blas
 from eigenfaces.sources.collect import collect
-from eigenfaces.sources.parallel import thread_count
+from eigenfaces.sources.parallel import usable_cores
 
 ENROL_EVERY = 200
 _BOUNDARY = "eigenfaces-load-test-5f0c1b7e9a"
@@ -145,7 +145,7 @@ def count_wrong(results: Sequence[Done], gallery: Gallery) -> int:
     wrong = 0
     for state in range(len(enrolments) + 1):
         due = list({done.job for done in unmatched if done.least <= state <= done.most})
-        answers = {done.job: done.reply for done in drive(due, ask, thread_count())[0]}
+        answers = {done.job: done.reply for done in drive(due, ask, usable_cores())[0]}
         unmatched = [
             done
             for done in unmatched
@@ -174,7 +174,7 @@ def rows(gallery: Path, jobs: Sequence[Job], clients: int) -> Iterator[measure.R
     with Gallery(copies[0]) as library, serial_blas():
         ask = by_library(library)
         drive(trial, ask, 1)
-        threads = max({1, thread_count(), clients}, key=lambda count: drive(trial, ask, count)[1])
+        threads = max({1, usable_cores(), clients}, key=lambda count: drive(trial, ask, count)[1])
         batch = [job.content for job in queries[:1000]]
         batch_rate = len(batch) / measure.median_time(
             lambda: list(library.identify_all(batch)), 1, warm_up=False

@@ -3,6 +3,9 @@
 import re
 from math import floor, log10
 
+# Controls could drive a terminal, direction marks reorder a line, and lone surrogates cannot be encoded.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -14,7 +14,7 @@ def all_work_is_slow(monkeypatch):
     monkeypatch.setattr(
         parallel, "time", SimpleNamespace(perf_counter=itertools.count(0, 2**-10 * 1.1).__next__)
     )
-    monkeypatch.setattr(parallel, "thread_count", lambda: 2)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
 
 
 def test_items_overlap_and_keep_their_order():

@@ -1,10 +1,14 @@
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from eigenfaces import EigenfacesError, Gallery
+from eigenfaces.sources.collect import collect
+from eigenfaces.store.database import Database
 from tests.generated import crowd, pictures_of
 
 
@@ -76,3 +80,10 @@ def test_a_mistyped_path_makes_nothing(tmp_path):
     with pytest.raises(EigenfacesError, match="cannot be created"):
         Gallery(tmp_path / "nowhere" / "g")
     assert not list(tmp_path.iterdir())
+
+
+def test_listing_the_gallerys_folder_keeps_a_writers_lock(path):
+    rival = f"import sqlite3; sqlite3.connect({str(path)!r}, timeout=0).execute('BEGIN IMMEDIATE')"
+    with closing(Database(path, create=False)) as database, database.write():
+        collect(path.parent)
+        assert b"locked" in subprocess.run([sys.executable, "-c", rival], capture_output=True).stderr

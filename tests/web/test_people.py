@@ -96,7 +96,7 @@ def test_one_face_of_a_group_photo(client, cast):
     refused(enroll(client, "Eve", photo), 422, "2 faces")
     box = max(match["box"] for match in identify(client, photo).json())
     refused(enroll(client, "Eve", photo, box="0,0,5,5"), 422, "no face lies at")
-    refused(enroll(client, "Eve", photo, box="1,2,3"), 422, "box")
+    refused(enroll(client, "Eve", photo, box="1,2,3"), 422, "x,y,width,height")
     assert enroll(client, "Eve", photo, box=str(box)).json()["added"] == {"Eve": 1}
     assert [match["box"] for match in identify(client, photo).json() if match["name"] == "Eve"] == [box]
 

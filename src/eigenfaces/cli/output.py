@@ -1,7 +1,6 @@
 """What commands print: results to stdout, everything else to stderr. Users' text stays text."""
 
 import json
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -9,12 +8,11 @@ from typing import TextIO
 
 import click
 
-# Controls could drive the terminal, direction marks reorder a line, and lone surrogates cannot be encoded.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from eigenfaces.wording import UNPRINTABLE
 
 
 def printable(text: object) -> str:
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(text: object) -> None:

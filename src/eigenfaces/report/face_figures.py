@@ -63,7 +63,7 @@ def plot_subspaces(source: Gallery | Overview) -> Figure:
 
 
 def eigenface_tiles(space: FaceSpace, count: int) -> list[Tile]:
-    shares = space.eigenvalues[:count] / (space.eigenspace.total_variance or 1)
+    shares = space.variance_shares[:count]
     return [Tile(_in_grey_levels(space.mean, space), "mean")] + [
         Tile(as_grey(space.eigenfaces[at]), f"{at + 1}:  {share:.1%}") for at, share in enumerate(shares)
     ]

@@ -44,7 +44,8 @@ def looks_like_picture(path: Path) -> bool:
     if path.suffix.lower() in SUFFIXES or path.suffix.lower() in UNREAD_SUFFIXES:
         return True
     try:
-        if not path.is_file():
+        # On POSIX, closing a gallery's file would drop the locks that SQLite holds on it in this process.
+        if path.suffix == ".gallery" or not path.is_file():
             return False
         with path.open("rb") as file:
             return is_picture(file.read(SIGNATURE_BYTES))

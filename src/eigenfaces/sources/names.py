@@ -6,11 +6,10 @@ import sys
 import unicodedata
 
 from eigenfaces.errors import InputError
+from eigenfaces.wording import UNPRINTABLE
 
 MAX_NAME_LENGTH = 200
 
-# Controls, lone surrogates, line breaks, and the marks that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
 # These come along unseen when text is pasted. The joiners, which some scripts need, are not among them.
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
@@ -22,7 +21,7 @@ def clean_name(name: str) -> str:
     """The name in composed form (NFC), trimmed, with single plain spaces."""
     if not isinstance(name, str):
         raise InputError(f"a name must be text, not {type(name).__name__}")
-    if _UNPRINTABLE.search(name.strip()):
+    if UNPRINTABLE.search(name.strip()):
         raise InputError(f"the name {name[:60]!r} holds a control character or bytes that are not text")
     name = unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", name).split()))
     if not name:
@@ -37,7 +36,7 @@ def safe_file_name(name: str) -> str:
 
     A name that had to change gets a short digest, so that two such names do not share a file.
     """
-    safe = _NOT_IN_FILE_NAMES.sub("_", _UNPRINTABLE.sub("_", name)).strip(". ")
+    safe = _NOT_IN_FILE_NAMES.sub("_", UNPRINTABLE.sub("_", name)).strip(". ")
     encoding = sys.getfilesystemencoding()  # not UTF-8 in every locale
     safe = safe.encode(encoding, "ignore")[:_MAX_FILE_NAME_BYTES].decode(encoding, "ignore")
     if _WINDOWS_DEVICES.match(safe) or not safe:

@@ -24,7 +24,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 
     Reads only a few batches ahead. The function's error is raised in its item's turn.
     """
-    remaining, threads = iter(items), thread_count()
+    remaining, threads = iter(items), usable_cores()
     recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
     for item in remaining:
         start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
@@ -74,6 +74,6 @@ def _on_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def thread_count() -> int:
+def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MAX_THREADS)

@@ -9,10 +9,11 @@ from eigenfaces.errors import InputError
 from eigenfaces.gallery.explanation import Explanation
 from eigenfaces.imaging.annotate import preview as reduced_jpeg
 from eigenfaces.imaging.decode import encode_png
+from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.web import schemas
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served
-from eigenfaces.web.uploads import InMemoryRoute, data_url, take_one
+from eigenfaces.web.uploads import InMemoryRoute, take_one
 
 router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
 

@@ -10,12 +10,13 @@ from eigenfaces.errors import InputError
 from eigenfaces.gallery import Gallery
 from eigenfaces.gallery.enrolment import Enrolment
 from eigenfaces.imaging.decode import encode_png
+from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.sources.names import clean_name
 from eigenfaces.web import schemas
 from eigenfaces.web.problems import summary, without_paths
 from eigenfaces.web.schemas import Images, NameField, NameQuery
 from eigenfaces.web.service import Served
-from eigenfaces.web.uploads import InMemoryRoute, base_name, data_url, take, take_one
+from eigenfaces.web.uploads import InMemoryRoute, base_name, take, take_one
 
 router = APIRouter(tags=["people"], route_class=InMemoryRoute)
 

@@ -69,4 +69,6 @@ def _complaint(fault: Mapping) -> str:
     field = [part for part in fault["loc"] if isinstance(part, str)][-1]
     if field == "image":
         return "image: send the picture itself as a file, as `curl -F image=@photo.jpg` does"
+    if field == "box":
+        return "box: give x,y,width,height in whole pixels, as `identify` gave them"
     return f"{field}: {fault['msg']}"

@@ -14,7 +14,7 @@ from eigenfaces.gallery import Gallery
 from eigenfaces.gallery.match import Match
 from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.linalg.threads import serial_blas
-from eigenfaces.sources.parallel import thread_count
+from eigenfaces.sources.parallel import usable_cores
 from eigenfaces.web.batching import Batcher
 from eigenfaces.web.limits import Limits, busy
 from eigenfaces.web.uploads import Upload
@@ -27,7 +27,7 @@ class Service:
 
     def __init__(self, gallery: Gallery, limits: Limits) -> None:
         self.gallery, self.limits = gallery, limits
-        self._readers = ThreadPoolExecutor(max(2, thread_count()), "query")
+        self._readers = ThreadPoolExecutor(max(2, usable_cores()), "query")
         self._writer = ThreadPoolExecutor(1, "change")
         self._batcher = Batcher(gallery)
         self._changes = 0

@@ -11,7 +11,8 @@ from fastapi import APIRouter
 from eigenfaces.errors import NotFoundError
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery.snapshot import Snapshot, until_current
-from eigenfaces.imaging.decode import resize
+from eigenfaces.imaging.thumbnails import thumbnail
+from eigenfaces.sampling import spaced
 from eigenfaces.web import schemas
 from eigenfaces.web.service import Served
 
@@ -41,7 +42,7 @@ def _describe(snapshot: Snapshot) -> dict[str, Any]:
         "pictures": len(crops),
         "mean": _rounded(space.mean.ravel()),
         "eigenfaces": _rounded(space.eigenfaces.reshape(len(deviations), -1) * deviations[:, None]),
-        "shares": (space.eigenvalues / space.eigenspace.total_variance).tolist(),
+        "shares": space.variance_shares.tolist(),
         "people": [
             {"name": name, "weights": _rounded(space.project(own).mean(axis=0) / deviations)}
             for name, own in sample.items()
@@ -52,18 +53,12 @@ def _describe(snapshot: Snapshot) -> dict[str, Any]:
 def _sample(snapshot: Snapshot) -> dict[str, np.ndarray]:
     """Some crops (n, h, w) of people from all over the gallery."""
     crops_of, sample = snapshot.templates.crops_of, {}
-    people = _spread(len(snapshot.names), _PEOPLE)
+    people = spaced(len(snapshot.names), _PEOPLE)
     for person in people:
         crops = crops_of(person)
-        scale = min(1, _LONGEST_SIDE / max(crops.shape[1:]))
-        size = max(1, round(crops.shape[2] * scale)), max(1, round(crops.shape[1] * scale))
-        chosen = crops[_spread(len(crops), _PICTURES // len(people))]
-        sample[snapshot.names[person]] = np.array([resize(crop, size) for crop in chosen])
+        chosen = crops[spaced(len(crops), _PICTURES // len(people))]
+        sample[snapshot.names[person]] = np.array([thumbnail(crop, _LONGEST_SIDE) for crop in chosen])
     return sample
-
-
-def _spread(count: int, most: int) -> list[int]:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
 
 
 def _rounded(values: np.ndarray) -> list:

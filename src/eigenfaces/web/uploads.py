@@ -1,6 +1,5 @@
 """Uploaded pictures, which stay in memory: no face is left in a temporary file."""
 
-import base64
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import aclosing
 from pathlib import PurePosixPath, PureWindowsPath
@@ -55,11 +54,6 @@ def take_one(files: Sequence[UploadFile]) -> Upload:
 def base_name(path: str) -> str:
     """The last part of a path from any system."""
     return PureWindowsPath(path).name[-_MAX_FILE_NAME_LENGTH:]
-
-
-def data_url(content: bytes, media_type: str = "image/png") -> str:
-    """A picture inside a reply. It has no address of its own for a cache to keep or a site to embed."""
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 class InMemoryRoute(APIRoute):
