@@ -130,6 +130,32 @@ def test_local_needs_no_main_guard_prints_nothing_and_leaves_no_process(tmp_path
     assert (done.stdout.split(), done.stderr) == (["3", "0"], "")
 
 
+def test_a_scheduler_that_goes_away_is_one_line():
+    script = (
+        "import sys, time\n"
+        "from eigenfaces import EigenfacesError\n"
+        "from eigenfaces.training.cluster import connect\n"
+        "try:\n"
+        "    with connect(sys.argv[1]) as mapper:\n"
+        "        for _ in mapper(time.sleep, [0.05] * 2000): print(flush=True)\n"
+        "except EigenfacesError as error: sys.exit(str(error))\n"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    serve = (
+        "import time, distributed; cluster = distributed.LocalCluster(1, processes=False, protocol='tcp',"
+        f" host='127.0.0.1', scheduler_port={port}, dashboard_address='127.0.0.1:0'); time.sleep(120)"
+    )
+    with subprocess.Popen([sys.executable, "-c", serve]) as scheduler:
+        command = [sys.executable, "-c", script, f"tcp://127.0.0.1:{port}"]
+        user = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        user.stdout.readline()
+        scheduler.kill()
+    assert user.communicate(timeout=60)[1].splitlines() == [
+        "the Dask scheduler went away; start it and run this again"
+    ]
+
+
 def test_an_address_with_no_scheduler(monkeypatch):
     monkeypatch.setattr(cluster, "_ANSWER_SECONDS", 0.3)
     with socket.socket() as unused:
