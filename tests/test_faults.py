@@ -136,6 +136,9 @@ def test_a_detected_face_that_fails_the_face_test_is_unknown(cast, monkeypatch):
     put("photo.png", saved(photo_of(cast["Eve"][0])))
     photo, crop = run("identify", "g", "photo.png", cast["Eve"][0], "--json").lines
     assert (photo["outcome"], crop["outcome"]) == ("unknown", "not_a_face")
+    monkeypatch.setattr("eigenfaces.models.local.Local.residual_limit", 0)
+    with Gallery("g") as gallery:
+        assert "fails the face test" in gallery.explain("photo.png")[0].reason
     assert run("identify", "g", "photo.png", "--threshold", -9, "--json").lines[0]["name"] is None
 
 
@@ -205,6 +208,11 @@ def test_a_gallery_replaced_under_a_server_is_neither_read_nor_written(original,
         ):
             refused(reply, 503, "replaced")
     assert Path("g").read_bytes() == original.read_bytes()
+
+
+def test_a_gallery_left_empty_by_a_failed_enrolment_says_so(cast):
+    run("enroll", "new", put("Eve.jpg", b""), status=1)
+    assert run("identify", "new", cast["Eve"][0]).stderr.startswith("new: holds nobody yet")
 
 
 def test_slips_in_python_are_named(cast):

@@ -49,6 +49,8 @@ def command(
     from eigenfaces.gallery import Gallery
 
     with Gallery(gallery_path, create=False, **decision) as gallery, progress_bar() as progress:
+        if not gallery.snapshot().names:
+            note(f"{gallery_path}: holds nobody yet, so every face is unknown")
         matches: Iterable[Match] = gallery.identify_all(
             sources, top=top or 0, cluster=cluster, progress=progress
         )

@@ -118,7 +118,8 @@ def _with_evidence(
         for person in ranked
     )
     limit = getattr(method, "residual_limit", snapshot.recogniser.calibration.residual_limit)
-    skipped = snapshot.settings.stand_ins and snapshot.settings.threshold is not None
+    if snapshot.settings.stand_ins and snapshot.settings.threshold is not None:
+        limit = np.inf  # the face test is skipped
     evidence = method.evidence(crop, snapshot.templates, subject)
     return replace(
         bare,
@@ -127,7 +128,7 @@ def _with_evidence(
         reconstruction=evidence.reconstruction.astype(np.float32),
         regions=evidence.regions,
         neighbours=neighbours,
-        residual_limit=None if skipped or limit >= np.finfo(np.float32).max else limit,
+        residual_limit=None if limit >= np.finfo(np.float32).max else limit,
     )
 
 
@@ -150,6 +151,8 @@ def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour,
         return f"{subject.name} scores {score}, but {nearest.name} is nearer, with {better}."
     score, threshold = told_apart(subject.score, subject.threshold)
     if match.outcome == "unknown":
-        return f"The nearest person, {subject.name}, scores {score}, below the threshold of {threshold}."
+        below = f"The nearest person, {subject.name}, scores {score}, below the threshold of {threshold}."
+        failed = match.residual is not None and match.residual > limit
+        return f"{below} It also fails the face test, as small or grainy faces do." if failed else below
     rival = f" Next is {neighbours[1].name}, with {readable(neighbours[1].score)}." if neighbours[1:] else ""
     return f"{subject.name} is nearest and scores {score}, which reaches the threshold of {threshold}.{rival}"
