@@ -66,7 +66,9 @@ def test_somebody_quite_unlike_the_rest_is_known_by_their_own_picture(faces):
 
 @pytest.mark.parametrize("fitted", [1, 2, 20, 5000])
 def test_thresholds_rise_with_strictness_and_with_people(fitted):
-    by_rate = [local_prior.threshold(rate, 10, fitted) for rate in (0.999, 0.1, 0.01, 1e-6, 1e-300)]
-    by_people = [local_prior.threshold(0.01, people, fitted) for people in (1, 10, 10_000)]
+    by_rate = [
+        local_prior.thresholds(rate, np.full(10, 0.2), fitted)[0] for rate in (0.999, 0.1, 0.01, 1e-6, 1e-300)
+    ]
+    by_people = [local_prior.thresholds(0.01, np.full(people, 0.2), fitted)[0] for people in (1, 10, 10_000)]
     assert (np.diff(by_rate) > 0).all()
     assert (np.diff(by_people) > 0).all()

@@ -60,7 +60,7 @@ class Local(Method):
         return type(self)(space, self.people, cohort, self.prototypes)
 
     def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray:
-        return np.full(templates.people, local_prior.threshold(rate, templates.people, self.people))
+        return local_prior.thresholds(rate, self._means(templates).lengths, self.people)
 
     def least_thresholds(self, rate: float, templates: Templates) -> np.ndarray:
         return local_prior.room_thresholds(rate, self._means(templates).lifts, self.people)
@@ -72,20 +72,11 @@ class Local(Method):
         if not len(people):
             return []
         count = _EXEMPLARS if self._share < 1 else 0
-        exemplars = [own[np.linspace(0, len(own) - 1, min(len(own), count)).astype(int)] for own in people]
-        heights = np.array([1 + len(chosen) for chosen in exemplars])
-        rows = np.vstack(
-            [
-                part
-                for own, chosen in zip(people, exemplars, strict=True)
-                for part in (own.mean(axis=0), chosen)
-            ]
-        )
-        split = Split.of(rows, self.space, self._gains)
-        divisors = symmetric_lengths(rows) * np.repeat(
-            local_prior.best_of(np.maximum(heights - 1, 1)), heights
-        )
-        starts = heights.cumsum() - heights
+        groups = [np.vstack([own.mean(axis=0), _evenly(own, count)]) for own in people]
+        rows, heights = np.concatenate(groups), np.array([len(group) for group in groups])
+        split, starts = Split.of(rows, self.space, self._gains), heights.cumsum() - heights
+        growths = local_prior.best_of(np.maximum(heights - 1, 1))
+        divisors = symmetric_lengths(rows) * np.repeat(growths, heights)
         means = Split(*(part[starts] for part in split))
         lifts = np.repeat(self.cohort.lifts(people, rows[starts], means, self.space), heights)
         packed = pack(split, 4 if self.people <= _FINE_PEOPLE else 2, divisors, lifts)
@@ -97,10 +88,8 @@ class Local(Method):
         scores = factors * ((probes.weights * self._gains) @ means.weights.T)
         if self._share < 1:
             products = features[:, SYMMETRIC] @ self._plain(templates).T
-            closest = np.maximum.reduceat(
-                products, templates.starts[:-1] - np.arange(templates.people), axis=1
-            )
-            cosines = closest / symmetric_lengths(features)[:, None]
+            starts = templates.starts[:-1] - np.arange(templates.people)  # without the means' rows
+            cosines = np.maximum.reduceat(products, starts, axis=1) / symmetric_lengths(features)[:, None]
             scores += (1 - self._share) * (cosines - local_prior.PLAIN_MEAN)
         scores = means.rest.add_products(scores, factors, probes.rest)
         residuals = faceness.distances(features, self.prototypes)
@@ -109,11 +98,7 @@ class Local(Method):
     def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
         """Regions that sum to the score, and the person's mean picture at the crop's exposure."""
         features, own = describe(crop[None]), Unpacked.of(templates.of(person), self.space)
-        probe, basis, rest = (
-            self._probes(features),
-            self.space.basis,
-            own.rest.vectors[0],
-        )
+        probe, basis, rest = self._probes(features), self.space.basis, own.rest.vectors[0]
         # Coding leaves a little of the rest inside the space, where no probe's rest meets it.
         whitened = rest + (own.weights[0] * self._gains - basis @ rest) @ basis
         whitened *= self._share / (probe.lengths[0] * own.lengths[0])
@@ -129,9 +114,8 @@ class Local(Method):
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         cohort = {f"cohort.{name}": array for name, array in self.cohort._asdict().items()}
-        return (
-            self.space.to_arrays() | cohort | {"people": np.array(self.people), "prototypes": self.prototypes}
-        )
+        own = {"people": np.array(self.people), "prototypes": self.prototypes}
+        return self.space.to_arrays() | cohort | own
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
@@ -162,6 +146,10 @@ class Local(Method):
             rows = np.delete(templates.rows, templates.starts[:-1], axis=0)
             templates.derived[self, "plain"] = Unpacked.of(rows, self.space).plain
         return templates.derived[self, "plain"]
+
+
+def _evenly(features: np.ndarray, most: int) -> np.ndarray:
+    return features[np.linspace(0, len(features) - 1, min(len(features), most)).astype(int)]
 
 
 def _by_person(features: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:

@@ -14,6 +14,8 @@ PLAIN_MEAN, _PLAIN_SPREAD = 0.876, 0.0105
 _PER_LOG_EXEMPLAR = 0.003
 # The standard deviation of a stranger's whitened cosine, whose mean is 0, by the people in the fit.
 _PEOPLE, _WHITENED_SPREADS = (2, 5, 20, 150, 600), (0.030, 0.036, 0.035, 0.026, 0.028)
+# It is wider for templates past this whitened length, as those of one picture are.
+_LONG = 0.19
 
 NEIGHBOURS = 3
 # What each of `lift`'s measures adds for a unit step, and the range over which it does.
@@ -67,17 +69,17 @@ def strangeness(texture_gaps: np.ndarray) -> np.ndarray:
     return 1 + np.maximum(texture_gaps - _FAMILIAR, 0) / _HALVING
 
 
-def threshold(rate: float, people: int, fitted: int) -> float:
-    """The score at which `rate` of strangers get one of so many people's names."""
-    each = -np.expm1(np.log1p(-rate) / people)
+def thresholds(rate: float, lengths: np.ndarray, fitted: int) -> np.ndarray:
+    """The scores (p,) at which `rate` of strangers get any name, for templates of these whitened lengths."""
+    each = -np.expm1(np.log1p(-rate) / len(lengths))
     spread = np.interp(np.log(fitted), np.log(_PEOPLE), _WHITENED_SPREADS)
-    return _deviations(each) * _blend(spread, fitted)
+    return _deviations(each) * _blend(spread * np.sqrt(np.maximum(lengths / _LONG, 1)), fitted)
 
 
 def room_thresholds(rate: float, lifts: np.ndarray, fitted: int) -> np.ndarray:
     """The scores (p,) that `rate` of the strangers in each person's own room pass against that person."""
     # Squared: in a small gallery the mean itself moves towards the person, and takes up part of the lift.
-    return whitened_share(fitted) ** 2 * lifts + _deviations(rate) * _blend(_ROOM_SPREAD, fitted)
+    return whitened_share(fitted) ** 2 * lifts + _deviations(rate) * _blend(np.array(_ROOM_SPREAD), fitted)
 
 
 def _one_sitting(features: np.ndarray) -> float:
@@ -95,10 +97,10 @@ def _excess(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.clip(values, low, high) - low
 
 
-def _blend(whitened_spread: float, fitted: int) -> float:
+def _blend(whitened_spreads: np.ndarray, fitted: int) -> np.ndarray:
     """The score's standard deviation, at most."""
     share = whitened_share(fitted)
-    return float(share * whitened_spread + (1 - share) * _PLAIN_SPREAD)
+    return share * whitened_spreads + (1 - share) * _PLAIN_SPREAD
 
 
 def _deviations(chance: float) -> float:
