@@ -240,12 +240,16 @@ def test_a_name_outside_the_locale_is_exported():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_results_are_not_written_into_the_progress_bar(cast):
-    script = "from eigenfaces.cli import main, progress; progress._BAR_AFTER_SECONDS = 0; main()"
-    arguments = ["identify", "g", *cast["Ada"][:3], "gone.jpg", "--json"]
+def test_results_are_not_written_into_the_progress_bar():
+    script = (
+        "import time; from eigenfaces.cli import output, progress; progress._BAR_AFTER_SECONDS = 0\n"
+        "with progress.progress_bar() as advance:\n"
+        "    for write in output.say, output.note:\n"
+        "        advance('Working', 1, 2); time.sleep(0.3); write('[red]a line ' * 9 + 'ends')\n"
+    )
     terminal, end = os.openpty()
     with subprocess.Popen(
-        [sys.executable, "-c", script, *arguments], stdout=end, stderr=end, env=os.environ | {"TERM": "xterm"}
+        [sys.executable, "-c", script], stdout=end, stderr=end, env=os.environ | {"TERM": "xterm"}
     ):
         os.close(end)
         written = b""
@@ -254,6 +258,5 @@ def test_results_are_not_written_into_the_progress_bar(cast):
                 written += chunk
     # What stays on a line is what follows its last erasure.
     shown = [line.rpartition("\x1b[2K")[2] for line in written.decode().split("\r\n")]
-    assert b"Identifying" in written
-    assert sum(line.startswith('{"file"') and line.endswith("}") for line in shown) == 4
-    assert any(line.startswith("gone.jpg: ") for line in shown)
+    assert b"Working" in written
+    assert shown.count("[red]a line " * 9 + "ends") == 2
