@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.imaging.features import CHANNELS, SHAPE, textures
+from eigenfaces.sampling import thinned
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.
 LIMIT = 0.82
@@ -31,7 +32,7 @@ def layouts(features: np.ndarray) -> np.ndarray:
 
 def fit_prototypes(people: list[np.ndarray]) -> np.ndarray:
     """Unit layouts (m, d / 2) from each person's features: everyone's, then those of people unlike it."""
-    groups = [features[:: -(-len(features) // _MOST_PICTURES)] for features in people]
+    groups = [thinned(features, _MOST_PICTURES) for features in people]
     means = np.array([layouts(group).mean(axis=0) for group in groups])
     counts = np.array([min(len(group), 2 * _USUAL_PICTURES) for group in groups], np.float32)
     usual = np.load(USUAL_PATH).astype(np.float32)

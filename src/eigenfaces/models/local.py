@@ -9,11 +9,12 @@ import numpy as np
 
 from eigenfaces.imaging.features import describe, product_map
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.models import faceness, local_prior, local_space
 from eigenfaces.models.local_cohort import Cohort
 from eigenfaces.models.local_templates import SYMMETRIC, Split, Unpacked, pack, symmetric_lengths
 from eigenfaces.models.method import Comparison, Evidence, Method, Templates
+from eigenfaces.sampling import by_label
 
 # The templates of more people than this take two bits a value instead of four.
 _FINE_PEOPLE = 300
@@ -48,15 +49,13 @@ class Local(Method):
         return describe(crops)
 
     @classmethod
-    def fit(
-        cls, features: Rows, labels: np.ndarray, components: int | float | None = None, mapper: Mapper = map
-    ) -> Self:
-        groups = _by_person(features[:], labels)
+    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
+        groups = by_label(features[:], labels)
         space, cohort = _fit(groups, components)
         return cls(space, len(groups), cohort, faceness.fit_prototypes(groups))
 
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
-        space, cohort = _fit(_by_person(features, labels), components)
+        space, cohort = _fit(by_label(features, labels), components)
         return type(self)(space, self.people, cohort, self.prototypes)
 
     def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray:
@@ -150,10 +149,6 @@ class Local(Method):
 
 def _evenly(features: np.ndarray, most: int) -> np.ndarray:
     return features[np.linspace(0, len(features) - 1, min(len(features), most)).astype(int)]
-
-
-def _by_person(features: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
-    return np.split(features, np.flatnonzero(np.diff(labels)) + 1)
 
 
 def _fit(groups: list[np.ndarray], components: int | float | None) -> tuple[Eigenspace, Cohort]:

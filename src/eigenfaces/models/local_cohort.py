@@ -10,6 +10,7 @@ from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import distances
 from eigenfaces.models import local_prior
 from eigenfaces.models.local_templates import Split
+from eigenfaces.sampling import thinned
 
 _MOST_PEOPLE = 1000
 
@@ -23,7 +24,7 @@ class Cohort(NamedTuple):
 
     @classmethod
     def of(cls, means: np.ndarray, space: Eigenspace) -> Self:
-        chosen = means[:: -(-len(means) // _MOST_PEOPLE)]
+        chosen = thinned(means, _MOST_PEOPLE)
         return cls(space.project(chosen), chosen @ space.mean, textures(chosen))
 
     def lifts(

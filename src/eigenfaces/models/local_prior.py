@@ -8,6 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from eigenfaces.sampling import thinned
+
 # The mean and standard deviation of a stranger's plain cosine.
 PLAIN_MEAN, _PLAIN_SPREAD = 0.876, 0.0105
 # The best of m cosines is higher by about this share of log m.
@@ -86,7 +88,7 @@ def _one_sitting(features: np.ndarray) -> float:
     """The lift from the mean cosine among a person's pictures, and from that of each with its closest."""
     if len(features) == 1:
         return _ALONE
-    some = features[:: -(-len(features) // _MOST_COMPARED)]
+    some = thinned(features, _MOST_COMPARED)
     cosines = some @ some.T
     coherence = _excess(cosines.mean(), *_COHERENCES)
     repetition = _excess(np.sort(cosines, axis=1)[:, -2].mean(), *_REPETITIONS)

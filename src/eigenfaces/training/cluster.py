@@ -131,7 +131,7 @@ def local_cluster(workers: int) -> Iterator["Client"]:
     ):
         # LocalCluster's own workers would import the user's script again, and fail unless it is guarded.
         # These end by themselves within a minute if this process is killed.
-        command = [sys.executable, "-P", "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command = [sys.executable, "-P", "-m", "dask", "worker", cluster.scheduler_address]
         command += [f"--nworkers={workers}", "--nthreads=1", "--memory-limit=0", "--death-timeout=30"]
         command += [f"--host={loopback}", "--no-dashboard", f"--dashboard-address={loopback}:0"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}

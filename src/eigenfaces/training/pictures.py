@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.imaging.decode import load_picture, resize
+from eigenfaces.sampling import thinned
 from eigenfaces.sources.collect import collect
 
 _SIZES_ASKED = 15
@@ -60,6 +61,6 @@ class PictureRows:
 def _commonest_shape(pictures: Sequence[Any]) -> tuple[int, int]:
     # Sorted, so that the order in which the pictures were given does not matter.
     ordered = sorted(pictures, key=lambda picture: str(getattr(picture, "size", picture)))
-    sizes = Counter(load_picture(picture).size for picture in ordered[:: -(-len(ordered) // _SIZES_ASKED)])
+    sizes = Counter(load_picture(picture).size for picture in thinned(ordered, _SIZES_ASKED))
     width, height = min(sizes, key=lambda size: (-sizes[size], size))
     return height, width
