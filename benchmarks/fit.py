@@ -1,6 +1,7 @@
 """Fitting in memory, one pixel query and opening a model, beside scikit-learn, OpenCV and BLAS's limit."""
 
 import tempfile
+import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -44,7 +45,11 @@ def fit_rows(case: Case, data: Path, opencv: bool) -> Iterator[Row]:
     images, k = case.images(data), case.k
     flat = images.reshape(len(images), -1)
     work = f"Fit {len(images):,} x {images.shape[1]}x{images.shape[2]}, k = {k}"
-    run = measure.watch(lambda: FaceSpace.fit(images, k))
+    # Resident memory would hide whatever reuses the pages that an earlier row freed.
+    tracemalloc.start()
+    space = FaceSpace.fit(images, k)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     ours = median_time(lambda: FaceSpace.fit(images, k), max(5, case.repeats), warm_up=False)
     floats = flat.astype(np.float32)
     peer = median_time(partial(PCA(k).fit, floats), case.repeats, warm_up=case.repeats > 5)
@@ -54,10 +59,10 @@ def fit_rows(case: Case, data: Path, opencv: bool) -> Iterator[Row]:
         train = partial(cv2.face.EigenFaceRecognizer_create(k).train, list(images), np.arange(len(images)))
         yield faster(work, ours, "OpenCV", median_time(train, 1, warm_up=False), case.opencv_target)
     yield faster(work, ours, "BLAS floor", blas_floor(*flat.shape, k))
-    error = np.abs(run.result.eigenvalues / float64_eigenvalues(flat, k) - 1).max()
+    error = np.abs(space.eigenvalues / float64_eigenvalues(flat, k) - 1).max()
     yield at_most(f"{work}: eigenvalues against float64", error, 1e-4)
     if case.memory_target:
-        working = run.peak - run.before - run.result.eigenfaces.nbytes - run.result.mean.nbytes
+        working = peak - space.eigenfaces.nbytes - space.mean.nbytes
         yield at_most(f"{work}: memory beyond input and result", working / 1e6, case.memory_target, " MB")
 
 

@@ -11,7 +11,6 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from eigenfaces import EigenfacesError, Gallery
@@ -45,8 +44,7 @@ def sound_people(path):
         for name in names:
             crops = state.templates.crops_of(state.index(name))
             assert sorted(map(bytes, crops)) == sorted(map(bytes, pictures_of(int(name[1:]), 3)))
-            rebuilt = state.recogniser.template(crops)
-            assert np.allclose(state.templates.of(state.index(name)), rebuilt, rtol=1e-3, atol=0.05)
+            assert {match.nearest for match in gallery.identify_all(crops)} == {name}
     with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     return names

@@ -1,4 +1,6 @@
+import re
 import shutil
+import tracemalloc
 import unicodedata
 
 import numpy as np
@@ -191,3 +193,19 @@ def test_counter_examples_are_refused_afterwards(tmp_path):
         assert gallery.enroll("Ada", [], counter_examples=rivals).counter_examples == 30
         assert sum(match.name == "Ada" for match in gallery.identify_all(rivals)) <= 1 < before
         assert counts(gallery) == {"Ada": 12}
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+def test_a_budget_is_kept_or_refused_before_the_pictures_are_read(tmp_path, att_crops, method):
+    with Gallery(tmp_path / "g", method=method) as gallery:
+        read = []
+        with pytest.raises(EigenfacesError, match="allow more memory") as refusal:
+            gallery.enroll_all(att_crops, memory="5MB", progress=lambda *step: read.append(step))
+        assert not read
+        budget = 1.02e6 * float(re.search(r"about ([\d.]+) MB", str(refusal.value))[1])
+        tracemalloc.start()
+        try:
+            gallery.enroll_all(att_crops, memory=int(budget))
+            assert tracemalloc.get_traced_memory()[1] <= budget
+        finally:
+            tracemalloc.stop()

@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from eigenfaces import Gallery
 
@@ -56,3 +57,9 @@ def test_enrolling_a_learned_picture_overrules_the_guess(club, people):
     club.enroll("Twin", guessed.file)
     club.unlearn()
     assert [picture.source for picture in club.pictures("Twin")] == [guessed.file]
+
+
+def test_faces_too_small_to_tell_apart_are_not_learned(club, people):
+    small = [Image.open(path).resize((23, 28)) for paths in people.values() for path in paths[3:]]
+    assert not any(match.learned for match in learn(club, small))
+    assert club.summary()["sightings"] == 0

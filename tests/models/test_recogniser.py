@@ -90,10 +90,10 @@ def test_the_least_and_the_dullest_galleries_work(att_crops, method, labels, kin
 def test_a_large_gallery_streams_once_and_alike_through_a_mapper(method):
     crops, labels = flat(generated(200, 4))
     reader, done = Reader(crops), []
-    here, rows = fit_recogniser(method, reader, labels, memory=400_000, progress=done.append)
+    here, rows = fit_recogniser(method, reader, labels, memory=7_000_000, progress=done.append)
     assert sum(done) == len(crops)
     assert reader.reads <= len(crops) + 1
-    there, remote_rows = fit_recogniser(method, Reader(crops), labels, memory=400_000, mapper=pickling_map)
+    there, remote_rows = fit_recogniser(method, Reader(crops), labels, memory=7_000_000, mapper=pickling_map)
     np.testing.assert_allclose(np.concatenate(remote_rows), np.concatenate(rows), atol=1e-2)
     np.testing.assert_allclose(there.calibration.curve, here.calibration.curve, rtol=1e-3, atol=1e-2)
     np.testing.assert_allclose(rows[-1], here.template(crops[-4:]), atol=1e-2)

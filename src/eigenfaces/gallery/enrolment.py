@@ -1,6 +1,7 @@
 """Adding pictures: all of them or none, and without starting over after an interruption."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
@@ -14,9 +15,12 @@ from eigenfaces.errors import InputError
 from eigenfaces.gallery.change import Change, Progress, digest
 from eigenfaces.gallery.cutting import Applicant, cut
 from eigenfaces.gallery.inputs import Failure, Images, gather
+from eigenfaces.gallery.settings import Settings
 from eigenfaces.gallery.snapshot import StaleError
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.linalg.rows import Mapper
+from eigenfaces.models.footprint import affordable_sample
+from eigenfaces.models.registry import method_class
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.database import Database
 from eigenfaces.store.records import Kind
@@ -65,6 +69,14 @@ def applicants_from(
         except InputError as error:
             report.failures.append(Failure(file, f"{file}: {error}"))
     return applicants
+
+
+def check_memory(
+    applicants: Sequence[Applicant], framing: Framing, settings: Settings, memory: int | None
+) -> None:
+    """Refuse, before any picture is read, an enrolment whose own people are too many to fit."""
+    counts = np.array(list(Counter(applicant.name for applicant in applicants).values()), int)
+    affordable_sample(method_class(settings.method), counts, framing.size[::-1], settings.components, memory)
 
 
 @dataclass

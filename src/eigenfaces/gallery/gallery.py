@@ -13,7 +13,7 @@ from eigenfaces.gallery import editing
 from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
 from eigenfaces.gallery.contents import EnrolledPicture, Person, list_people, list_pictures
 from eigenfaces.gallery.cutting import Applicant, first_framing, with_stills
-from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from
+from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from, check_memory
 from eigenfaces.gallery.identification import answer, answer_all
 from eigenfaces.gallery.inputs import Images, file_of, in_order
 from eigenfaces.gallery.match import Match
@@ -292,6 +292,8 @@ class Gallery:
                 stored = records.settings()
             settings = Settings.from_stored(stored).with_options(self._options)
             framing = self._snapshots.framing(stored) or first_framing(applicants, settings)
+            if framing:
+                check_memory(applicants, framing, settings, memory)
             stills = list(with_stills(applicants, framing, report.failures))
             intake = Intake(self._database, self._change, framing, stills, report)
             if intake.prepare(mapper, progress):

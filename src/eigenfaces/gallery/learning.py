@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ DOUBT = 10.0
 MAX_SIGHTINGS = 200
 # Two strangers look alike by chance too often for two pictures to open a person.
 RECURRENCES = 3
+_LEAST_SCALE = 0.6
 _MOST_COMPARED = 5000
 _MEMBER_PICTURES = 10
 _BATCH = 256
@@ -65,7 +66,11 @@ def _new_faces(change: Change, matches: Sequence[Match]) -> list[_Face]:
     faces = {
         digest(match.crop): _Face(match.crop, match.file or f"<picture {index + 1}>", index)
         for index, match in reversed(list(enumerate(matches)))
-        if match.crop is not None and match.outcome in ("known", "unknown")
+        if match.crop is not None
+        and match.box
+        and match.outcome in ("known", "unknown")
+        # Faces that were enlarged much all look alike.
+        and match.box[2] >= _LEAST_SCALE * match.crop.shape[1]
     }
     return [face for key, face in reversed(faces.items()) if not change.records.pictures(digest=key)]
 
@@ -80,9 +85,8 @@ def _clear_cases(snapshot: Snapshot, faces: list[_Face]) -> Iterator[tuple[_Face
     cases: list[tuple[_Face, str | None]] = []
     for start in range(0, len(faces), _BATCH):
         batch = faces[start : start + _BATCH]
-        for face, scores in zip(
-            batch, snapshot.judge(np.array([face.crop for face in batch])).scores, strict=True
-        ):
+        judgement = snapshot.judge(np.array([face.crop for face in batch]))
+        for face, scores in compress(zip(batch, judgement.scores, strict=True), judgement.is_face):
             best = int(scores.argmax())
             if scores[best] >= strict[best] and (scores >= strict).sum() == 1:
                 cases.append((face, snapshot.names[best]))

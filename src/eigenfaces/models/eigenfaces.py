@@ -38,6 +38,11 @@ class Eigenfaces(PixelMethod):
     def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS))
 
+    @classmethod
+    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+        rank = min(components or DEFAULT_COMPONENTS, int(counts.sum()), length)
+        return (rank + 1) * length, int(counts.sum()) * rank
+
     def condense(self, features: np.ndarray) -> np.ndarray | None:
         """At full rank the weights keep every distance between the pictures."""
         return self.space.project(features) if len(self.space.basis) == len(features) - 1 > 0 else None

@@ -6,20 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from eigenfaces.errors import InputError, LimitError
+from eigenfaces.errors import InputError
 from eigenfaces.linalg.rows import Mapper, Rows
 from eigenfaces.linalg.threads import ThreadMapper, serial_blas, thread_count
 from eigenfaces.models.calibration import Calibration
 from eigenfaces.models.crop_pass import CropPass, Variant
+from eigenfaces.models.footprint import affordable_sample
 from eigenfaces.models.method import Method, Templates
 from eigenfaces.models.rehearsal import Rehearsal, calibrate
 from eigenfaces.models.splits import Fold, fitted_sample, plan_folds
 from eigenfaces.sampling import by_label
 
-_DEFAULT_MEMORY = 2 << 30
-# The sample's features, those of the held-out pictures, a fold's copy, and the solver's work on that.
-_SAMPLE_COPIES = 5
-_SMALLEST_SAMPLE = 100
 # BLAS shares out a small gallery's products badly, and its idle threads stall a busy machine. So it keeps to
 # one thread there, and the folds run side by side instead, unless they are too tiny for that to pay.
 _TINY, _SMALL = 40, 1000
@@ -38,7 +35,8 @@ def fit_and_calibrate(
     """See `fit_recogniser`. Only a bounded sample's features are held; the rest stream through."""
     _check(crops, labels, counter_examples)
     with serial_blas() if len(labels) <= _SMALL else nullcontext():
-        sample = fitted_sample(labels, _sample_size(kind, crops, memory))
+        affordable = affordable_sample(kind, np.bincount(labels), crops.shape[1:], components, memory)
+        sample = fitted_sample(labels, affordable)
         folds = plan_folds(labels, sample, kind.folds)
         held = np.zeros(len(labels), bool)
         held[
@@ -88,16 +86,6 @@ def fit_and_calibrate(
 
 def _crops_of(crops: Rows, groups: list[np.ndarray], person: int) -> np.ndarray:
     return crops[groups[person]]
-
-
-def _sample_size(kind: type[Method], crops: Rows, memory: int | None) -> int:
-    each = _SAMPLE_COPIES * kind.describe(crops[:1]).nbytes
-    fewest = min(crops.shape[0], _SMALLEST_SAMPLE)
-    if memory is not None and memory < fewest * each:
-        raise LimitError(
-            f"fitting needs {fewest * each / 1e6:.1f} MB but may use {memory / 1e6:.1f} MB; allow more memory"
-        )
-    return max(fewest, min(kind.sample_size, (memory or _DEFAULT_MEMORY) // each))
 
 
 def _check(crops: Rows, labels: np.ndarray, counter_examples: np.ndarray | None) -> None:

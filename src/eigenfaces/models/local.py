@@ -54,6 +54,12 @@ class Local(Method):
         space, cohort = _fit(groups, components)
         return cls(space, len(groups), cohort, faceness.fit_prototypes(groups))
 
+    @classmethod
+    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+        rank = min(components or local_space.DEFAULT_COMPONENTS, 2 * int(counts.sum()))
+        # A template takes at most four bits, an eighth of a number, for each feature.
+        return (rank + 1) * length, len(counts) * (rank + length // 8)
+
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         space, cohort = _fit(by_label(features, labels), components)
         return type(self)(space, self.people, cohort, self.prototypes)

@@ -88,6 +88,11 @@ class Method(ABC):
     def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         """Fit the shared space to features (n, ...) with ascending labels (n,); one image is enough."""
 
+    @classmethod
+    @abstractmethod
+    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+        """About how many numbers the model and all templates hold, for `counts` (p,) rows of `length`."""
+
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         """Fit to part of this model's data, so that held-out scores are on this model's scale."""
         return self.fit(features, labels, components)

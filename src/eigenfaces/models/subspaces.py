@@ -50,6 +50,13 @@ class Subspaces(PixelMethod):
         space = fit_eigenspace(pixels, _SHARED_COMPONENTS)
         return cls(space.mean, space.basis, rank)
 
+    @classmethod
+    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+        rows = int(np.minimum(counts, 1 + (components or DEFAULT_COMPONENTS)).sum())
+        if len(counts) < CROWD:
+            return length, rows * length
+        return (_SHARED_COMPONENTS + 1) * length, rows * _SHARED_COMPONENTS
+
     def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         return self  # a residual depends on its own class alone
 
