@@ -38,8 +38,9 @@ def test_a_stored_gallery_opens_whole(tmp_path, version, method):
             assert [picture.crop.sum() for picture in gallery.pictures(name)] == sums
         for file, answer in expected["answers"].items():
             found = gallery.identify(tmp_path / file)[0].to_json() | {"file": None}
-            assert found.pop("box") == answer.pop("box")
-            assert found == pytest.approx(answer, rel=1e-3, abs=1e-3)
+            for key in ("score", "threshold", "residual"):
+                assert found.pop(key) == pytest.approx(answer.pop(key), rel=1e-3, abs=1e-3)
+            assert found == answer
 
         gallery.enroll("new", pictures_of(7, 3))
         gallery.forget("Zoë")

@@ -7,10 +7,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from eigenfaces import linalg
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import group_distances, nearest
 from eigenfaces.linalg.rows import Rows
-from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.flats import CANCELLED
 from eigenfaces.models.method import Comparison, Evidence, Templates
 from eigenfaces.models.pixels import PixelMethod
@@ -36,7 +36,7 @@ class Eigenfaces(PixelMethod):
 
     @classmethod
     def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
-        return cls(fit_eigenspace(features, components or DEFAULT_COMPONENTS))
+        return cls(linalg.fit_eigenspace(features, components or DEFAULT_COMPONENTS))
 
     @classmethod
     def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:

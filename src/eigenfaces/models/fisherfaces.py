@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from eigenfaces import linalg
 from eigenfaces.linalg.rows import Rows
-from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS, Eigenfaces
 
 SHRINKAGE = 0.1
@@ -61,7 +61,7 @@ class Fisherfaces(Eigenfaces):
     @classmethod
     def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
         width = max(DEFAULT_COMPONENTS, components if isinstance(components, int) else 0)
-        space = fit_eigenspace(features, width)
+        space = linalg.fit_eigenspace(features, width)
         return cls(space, discriminant(space.project(features[:]), labels, components))
 
     def _coordinates(self, weights: np.ndarray) -> np.ndarray:

@@ -30,8 +30,8 @@ def affordable_sample(
     allowed = machine_memory() if memory is None else memory
     if allowed < fixed + fewest * each:
         raise LimitError(
-            f"fitting {kind.name} to {total:,} pictures needs about {in_words(fixed + fewest * each)}, but may"
-            f" use {in_words(allowed)}; allow more memory, or use a smaller size or fewer components"
+            f"fitting {kind.name} to {total:,} pictures needs about {in_words(fixed + fewest * each)},"
+            f" but may use {in_words(allowed)}; allow more memory, or use a smaller size or fewer components"
         )
     room = _USUAL_SAMPLE_BYTES if memory is None else memory - fixed
     return max(fewest, min(kind.sample_size, room // each))

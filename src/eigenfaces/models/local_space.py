@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from eigenfaces import linalg
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.solve import fit_eigenspace
 
 DEFAULT_COMPONENTS = 128
 # What differs between people counts this much in the scatter, beside what differs between one's pictures.
@@ -37,7 +37,7 @@ def fit_space(people: list[np.ndarray], means: np.ndarray, components: int | flo
         for own, features, origin, weight in zip(owned, people, origins, weights, strict=True):
             np.subtract(features[:, half], origin, out=own)
             own *= weight
-        halves.append(fit_eigenspace(rows, wanted))
+        halves.append(linalg.fit_eigenspace(rows, wanted))
     values = np.concatenate([space.eigenvalues for space in halves])
     order = np.argsort(-values, kind="stable")[: None if isinstance(wanted, float) else wanted]
     order = order[values[order] * count > _NEGLIGIBLE]

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from eigenfaces import linalg
 from eigenfaces.linalg.rows import Rows
-from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models import flats
 from eigenfaces.models.method import Comparison, Evidence, Templates
 from eigenfaces.models.pixels import PixelMethod
@@ -42,12 +42,12 @@ class Subspaces(PixelMethod):
         pixels = features[:]
         if isinstance(components, float):  # as many as leave every class that share of its variance
             classes = by_label(pixels, labels)
-            components = max(len(fit_eigenspace(images, components).basis) for images in classes)
+            components = max(len(linalg.fit_eigenspace(images, components).basis) for images in classes)
         rank = int(components or DEFAULT_COMPONENTS)
         if len(np.unique(labels)) < CROWD:
             origin = pixels.mean(axis=0, dtype=np.float32)
             return cls(origin, np.empty((0, len(origin)), np.float32), rank)
-        space = fit_eigenspace(pixels, _SHARED_COMPONENTS)
+        space = linalg.fit_eigenspace(pixels, _SHARED_COMPONENTS)
         return cls(space.mean, space.basis, rank)
 
     @classmethod
@@ -62,10 +62,10 @@ class Subspaces(PixelMethod):
 
     def template(self, features: np.ndarray) -> np.ndarray:
         if not len(self.shared):
-            return flats.flat_rows(fit_eigenspace(features, self.rank), self.origin)
+            return flats.flat_rows(linalg.fit_eigenspace(features, self.rank), self.origin)
         weights = (thinned(features, _MOST_CROWD_PICTURES) - self.origin) @ self.shared.T
         # A flat that filled the shared space would be on every shortlist.
-        return flats.flat_rows(fit_eigenspace(weights, min(self.rank, max(1, len(self.shared) // 2))))
+        return flats.flat_rows(linalg.fit_eigenspace(weights, min(self.rank, max(1, len(self.shared) // 2))))
 
     def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
         if len(self.shared):
@@ -102,7 +102,9 @@ class Subspaces(PixelMethod):
         """The least-squares fit; the regions sum to minus the squared residual."""
         rows = templates.of(person)
         if len(self.shared):
-            rows = flats.flat_rows(fit_eigenspace(self._pictures(templates, person), self.rank), self.origin)
+            rows = flats.flat_rows(
+                linalg.fit_eigenspace(self._pictures(templates, person), self.rank), self.origin
+            )
         fitted = (flats.closest_points(crop.reshape(1, -1) - self.origin, rows) + self.origin).reshape(
             crop.shape
         )
