@@ -9,9 +9,10 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.gallery.footage import moments
-from eigenfaces.imaging.decode import Picture, load_frame
+from eigenfaces.imaging.decode import Picture, load_frame, resize
+from eigenfaces.imaging.features import describe
 from eigenfaces.imaging.framing import Face, Framing, decide_framing
-from eigenfaces.imaging.tracking import FRAMES_PER_SECOND, SAME_LOOK, look
+from eigenfaces.imaging.tracking import FRAMES_PER_SECOND, SAME_LOOK
 from eigenfaces.imaging.video import Video
 
 CLIP_SECONDS = 120
@@ -20,6 +21,7 @@ CLIP_PICTURES = 10
 _DOMINANCE = 2.0
 # Frames more alike than this add nothing to each other.
 _REPEAT = 0.97
+_THUMBNAIL = (20, 24)
 
 
 class Still(NamedTuple):
@@ -53,26 +55,26 @@ def best_stills(path: str | os.PathLike[str], framing: Framing | None) -> list[S
 
 def _people(tracks: list[list[Still]]) -> list[list[Still]]:
     """Join tracks that look alike and are never in one frame together."""
-    people: list[list[Still]] = []
+    people: list[tuple[list[Still], list[np.ndarray]]] = []
     for track in tracks:
-        times, looks = {still.seconds for still in track}, _looks(track)
-        for person in people:
-            if (
-                times.isdisjoint(still.seconds for still in person)
-                and (_looks(person) @ looks.T).max() >= SAME_LOOK
-            ):
-                person += track
+        times = {still.seconds for still in track}
+        looks = describe(np.array([still.face.crop for still in track]))
+        for stills, known in people:
+            apart = times.isdisjoint(still.seconds for still in stills)
+            if apart and any((earlier @ looks.T).max() >= SAME_LOOK for earlier in known):
+                stills += track
+                known.append(looks)
                 break
         else:
-            people.append(track)
-    return people
+            people.append((track, [looks]))
+    return [stills for stills, _ in people]
 
 
 def _sharp_and_varied(stills: list[Still]) -> list[Still]:
     crops = np.array([still.face.crop for still in stills], np.float32)
     curvature = np.diff(crops, 2, axis=1).var(axis=(1, 2)) + np.diff(crops, 2, axis=2).var(axis=(1, 2))
     sharpness = curvature / (crops.var(axis=(1, 2)) + 1)
-    looks = _looks(stills)
+    looks = np.array([_outline(still.face.crop) for still in stills])
     # Seeking variety alone would pick blurred frames, and those with a hand before the face.
     typicality = np.sort(looks @ looks.T, axis=1)[:, len(stills) * 2 // 3]
     usable = (sharpness >= 0.7 * np.median(sharpness)) & (typicality >= 0.8 * np.median(typicality))
@@ -86,8 +88,11 @@ def _sharp_and_varied(stills: list[Still]) -> list[Still]:
     return [stills[index] for index in sorted(chosen)]
 
 
-def _looks(stills: list[Still]) -> np.ndarray:
-    return np.array([look(still.face.crop) for still in stills])
+def _outline(crop: np.ndarray) -> np.ndarray:
+    """A unit vector that changes with pose and expression, as local features are made not to."""
+    small = np.log(resize(crop, _THUMBNAIL) + np.float32(16))
+    edges = np.concatenate([np.diff(small, axis=0).ravel(), np.diff(small, axis=1).ravel()])
+    return edges / (np.linalg.norm(edges) + 1e-6)
 
 
 def _presence(stills: list[Still]) -> int:

@@ -8,32 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.imaging.decode import resize
+from eigenfaces.imaging.features import describe
 from eigenfaces.imaging.framing import Face
 
 FRAMES_PER_SECOND = 8
-# Crops of one face in one shot reach this likeness in some pair of frames; two people's seldom do.
-SAME_LOOK = 0.8
+# One face in one shot reaches this cosine of local features in some pair of frames; two people's seldom do.
+SAME_LOOK = 0.89
 
 # A face may be hidden for this long, and move by this many of its widths a second.
 _GAP_SECONDS = 1.0
 _WIDTHS_PER_SECOND = 3.0
+# Where faces cross, a tenth in likeness outweighs half of the reach.
+_LOOK_WEIGHT = 5.0
 # A cut is judged from up to this many frames on each side of it, and from no fewer than half as many.
 _CUT_FRAMES = 8
-_THUMBNAIL = (20, 24)
 
 
 class Moment(NamedTuple):
     seconds: float
     faces: dict[int, Face]  # by track
     ended: list[int]  # the tracks that are over
-
-
-def look(crop: np.ndarray) -> np.ndarray:
-    """A unit vector whose dot products say how alike two crops look, whatever their brightness."""
-    small = np.log(resize(crop, _THUMBNAIL) + np.float32(16))
-    edges = np.concatenate([np.diff(small, axis=0).ravel(), np.diff(small, axis=1).ravel()])
-    return edges / (np.linalg.norm(edges) + 1e-6)
 
 
 def follow(frames: Iterable[tuple[float, Sequence[Face]]]) -> Iterator[Moment]:
@@ -95,9 +89,9 @@ def _trails(frames: Iterable[tuple[float, Sequence[Face]]]) -> Iterator[_Frame]:
     for seconds, faces in frames:
         lost = [trail for trail in trails if seconds - trail.seconds > _GAP_SECONDS]
         trails = [trail for trail in trails if trail not in lost]
-        looks = [look(face.crop) for face in faces]
+        looks = [describe(face.crop[None])[0] for face in faces]
         pairs = [
-            (distance - float(looks[index] @ trail.look), index, trail)
+            (distance - _LOOK_WEIGHT * float(looks[index] @ trail.look), index, trail)
             for index, face in enumerate(faces)
             for trail in trails
             if (distance := trail.distance(face, seconds)) <= 1
