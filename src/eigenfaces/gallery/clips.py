@@ -19,6 +19,7 @@ CLIP_SECONDS = 120
 CLIP_PICTURES = 10
 # The subject must fill this much more of the clip than anybody else.
 _DOMINANCE = 2.0
+_DOUBTFUL = 0.05
 # Frames more alike than this add nothing to each other.
 _REPEAT = 0.97
 _THUMBNAIL = (20, 24)
@@ -95,5 +96,6 @@ def _outline(crop: np.ndarray) -> np.ndarray:
     return edges / (np.linalg.norm(edges) + 1e-6)
 
 
-def _presence(stills: list[Still]) -> int:
-    return sum(still.face.box[2] * still.face.box[3] for still in stills)
+def _presence(stills: list[Still]) -> float:
+    """Area over time. A doubtful face counts little, lest a large pattern outweigh the person."""
+    return sum(face.box[2] * face.box[3] * (1 if face.is_sure else _DOUBTFUL) for _, face in stills)

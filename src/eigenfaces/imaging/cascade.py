@@ -57,7 +57,8 @@ class Cascade:
             faces += self._scan(picture, _LARGE_FACES)
         if not any(face.confidence >= _SURE for face in faces):
             faces += [face for search in _RETRIES for face in self._scan(picture, search)]
-        return distinct(faces)
+        faces = distinct(faces)
+        return [face for face in faces if not any(_is_on_chest(face, wearer) for wearer in faces)]
 
     def _scan(self, picture: Picture, search: _Search) -> list[Detection]:
         """Faces by three kinds of evidence: the scan's hits, the hits once aligned, and the mean face."""
@@ -83,6 +84,15 @@ class Cascade:
         if not hasattr(self._local, "classifier"):
             self._local.classifier = _load(self._model)
         return np.reshape(self._local.classifier.detectMultiScale(grey, step, 0, minSize=(20, 20)), (-1, 4))
+
+
+def _is_on_chest(face: Detection, wearer: Detection) -> bool:
+    """Prints and folds of clothing pass for large faces, which would then be taken for the subject."""
+    across, down = (face.centre - wearer.centre) / wearer.box[2]
+    is_there = abs(across) < 1.5 and 1 < down < 4
+    return bool(
+        is_there and face.box[2] > 1.3 * wearer.box[2] and wearer.confidence >= _SURE > face.confidence
+    )
 
 
 def _load(model: str) -> "cv2.CascadeClassifier":
