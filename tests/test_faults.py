@@ -226,7 +226,7 @@ def test_slips_in_python_are_named(cast):
 
 def test_the_threshold_that_info_shows_can_be_typed_back(cast):
     run("refit", "g", "--method", "eigenfaces")
-    shown = re.search(r"Threshold +(\S+)\. ", run("info", "g").stdout)[1]
+    shown = re.search(r"Threshold +(\S+) ", run("info", "g").stdout)[1]
     assert run("identify", "g", cast["Ada"][0], "--threshold", shown, "--json").lines[0]["threshold"] < 0
 
 

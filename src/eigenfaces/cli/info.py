@@ -69,7 +69,7 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "False-accept rate", f"{100 * summary['false_accept_rate']:g}% of strangers"
     if summary["threshold_basis"]:
         typed = readable(summary["threshold"], 4).replace("−", "-")  # as --threshold takes it
-        yield "Threshold", f"{typed}. {summary['threshold_basis']}"
+        yield "Threshold", f"{typed} for a typical person. {summary['threshold_basis']}"
     for key, (label, remark) in _COUNTS.items():
         if summary[key]:
             yield label, f"{counted(summary[key], 'picture')}; {remark}"

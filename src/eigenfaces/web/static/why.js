@@ -3,7 +3,8 @@
 import { element } from "./dom.js";
 
 const CAPTIONS = { crop: "The face", reconstruction: "Rebuilt", residual: "Left over", regions: "Regions" };
-const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+// Three decimals for cosines, and none for distances between pixels.
+const number = (score) => score.toFixed(Math.abs(score) < 10 ? 3 : 0);
 
 /** The elements that show one reply of `explain`. */
 export function why(explanation) {
@@ -32,7 +33,7 @@ function scores({ neighbours, name: winner }) {
   const span = Math.max(...values) - low || 1;
   const place = (value) => `${8 + (84 * (value - low)) / span}%`;
   return neighbours.map(({ name, score, threshold, crop }) => {
-    const bar = element("div", { className: "bar", role: "img", ariaLabel: `threshold ${number.format(threshold)}` });
+    const bar = element("div", { className: "bar", role: "img", ariaLabel: `threshold ${number(threshold)}` });
     bar.dataset.outcome = name === winner ? "known" : "";
     bar.style.setProperty("--score", place(score));
     bar.style.setProperty("--threshold", place(threshold));
@@ -42,7 +43,7 @@ function scores({ neighbours, name: winner }) {
       element("img", { src: crop, alt: "" }),
       element("bdi", { title: name }, name),
       bar,
-      element("small", {}, number.format(score)),
+      element("small", {}, number(score)),
     );
   });
 }
