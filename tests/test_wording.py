@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from eigenfaces.wording import counted, readable, told_apart
@@ -20,6 +20,7 @@ def test_scores_have_three_digits_and_no_exponent(value, text):
     assert readable(value) == text
 
 
+@example(1.0, 1e-6)
 @given(st.floats(0.01, 1e4), st.floats(1e-6, 1))
 def test_a_score_below_its_threshold_reads_as_below_it(threshold, share):
     low, high = told_apart(threshold * (1 - share), threshold)

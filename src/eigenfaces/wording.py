@@ -22,7 +22,8 @@ def readable(value: float, digits: int = 3) -> str:
 def told_apart(first: float, second: float) -> tuple[str, str]:
     """Both numbers, with as many digits as show which is larger."""
     pairs = [(readable(first, digits), readable(second, digits)) for digits in range(3, 9)]
-    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+    differing = (pair for pair in pairs if len({float(text.replace("−", "-")) for text in pair}) == 2)
+    return next(differing, pairs[0])
 
 
 def spreadsheet_text(text: str) -> str:

@@ -75,6 +75,4 @@ class Changes(RuleBasedStateMachine):
 
 
 TestChanges = Changes.TestCase
-TestChanges.settings = settings(
-    max_examples=15, stateful_step_count=20, deadline=None, derandomize=True, database=None
-)
+TestChanges.settings = settings(max_examples=15, stateful_step_count=20)

@@ -173,7 +173,7 @@ def test_a_cut_off_file_is_refused(face, kind, share):
 
 
 @pytest.mark.filterwarnings("ignore")
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(st.sampled_from(["JPEG", "PNG", "PPM", "GIF", "WEBP"]), st.integers(0, 200), st.integers(0, 255))
 def test_a_damaged_file_gives_a_picture_or_an_input_error(face, kind, place, value):
     content = bytearray(saved(Image.fromarray(face), kind))

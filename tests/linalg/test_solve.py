@@ -182,7 +182,7 @@ def test_bad_components_are_refused(components):
         fit_eigenspace(samples(5, 5), components)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=9)), st.sampled_from("Bfd"))
 def test_any_small_matrix_is_rebuilt_at_its_rank(rows, dtype):
     space = fit_eigenspace(rows.astype(dtype), 1.0)

@@ -1,7 +1,7 @@
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eigenfaces.errors import InputError
@@ -26,7 +26,6 @@ def test_ordinary_names_are_their_own_file_names_and_others_stay_apart():
     assert safe_file_name("con.txt").startswith("_con")
 
 
-@settings(derandomize=True)
 @given(st.text() | st.text("./\\: aé", max_size=300))
 def test_a_file_name_is_one_visible_component(name):
     safe = safe_file_name(name)

@@ -95,10 +95,12 @@ def connect(spec: "str | Client | None") -> Iterator[Mapper]:
         if isinstance(spec, Client):
             client = spec
         elif isinstance(spec, str):
-            # The client would log a traceback of its own when the scheduler goes away.
-            log = logging.getLogger("distributed.client")
-            log.addFilter(quiet := lambda record: not record.exc_info)
-            stack.callback(log.removeFilter, quiet)
+            # Dask would log tracebacks of its own when the scheduler goes away.
+            for log in map(
+                logging.getLogger, ("distributed.batched", "distributed.client", "distributed.core")
+            ):
+                log.addFilter(quiet := lambda record: not record.exc_info and record.levelno > logging.INFO)
+                stack.callback(log.removeFilter, quiet)
             client = stack.enter_context(local_cluster(CPU_COUNT) if spec == "local" else _joined(spec))
         else:
             raise InputError(f'{spec!r} is no cluster; give "local", a scheduler\'s address or a Dask client')
