@@ -19,6 +19,7 @@ export function ask({ title, text = "", action, danger = false, field }) {
   input.select();
   return new Promise((resolve) => {
     dialog.onclose = () => {
+      if (dialog.open) return; // the event comes late, and this one is the previous question's
       resolve(dialog.returnValue ? !field || input.value : null);
       input.value = byId("dialog-title").textContent = byId("dialog-text").textContent = "";
     };
