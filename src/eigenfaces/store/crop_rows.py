@@ -32,9 +32,6 @@ class CropRows:
             connection.execute("BEGIN")
             return Records(connection, self._source).crops(ids, self.shape[1:])
 
-    def shard(self, start: int, stop: int) -> "CropRows":
-        return CropRows(self._source, self._ids[start:stop], self.shape[1:])
-
     def __reduce__(self) -> tuple[Any, ...]:
         location = self._source.location if isinstance(self._source, Records) else self._source
         return CropRows, (location, self._ids, self.shape[1:])
