@@ -13,7 +13,7 @@ from PIL import Image
 from benchmarks.accuracy_protocols import Protocol, protocol
 from benchmarks.measure import Row, at_least, at_most
 from eigenfaces import Gallery
-from eigenfaces.gallery.inputs import gather
+from eigenfaces.sources.inputs import gather
 
 DRAWS = 20
 STRANGERS_A_DRAW = 200

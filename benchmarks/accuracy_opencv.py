@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from benchmarks.accuracy_protocols import Protocol
+from eigenfaces.calibration.folds import fitted_sample
 from eigenfaces.evaluation.metrics import best_threshold, score_passed_by
 from eigenfaces.evaluation.results import Trial
-from eigenfaces.models.splits import fitted_sample
 
 RECOGNISERS = {
     "Eigen": cv2.face.EigenFaceRecognizer_create,

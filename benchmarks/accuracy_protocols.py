@@ -11,11 +11,11 @@ from eigenfaces.evaluation.cutting import Cut, Cutter
 from eigenfaces.evaluation.results import Result
 from eigenfaces.evaluation.rounds import run_splits
 from eigenfaces.evaluation.splits import Splits
-from eigenfaces.gallery.inputs import gather
-from eigenfaces.gallery.settings import Settings
 from eigenfaces.imaging.detector_files import YUNET_NAME
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.models.registry import DEFAULT_METHOD
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.sources.inputs import gather
 
 
 class Protocol:

@@ -11,7 +11,7 @@ from benchmarks.images import varied_file
 from benchmarks.measure import at_most, faster
 from benchmarks.streamed import CASES, K, add_size_options
 from eigenfaces import FaceSpace
-from eigenfaces.training.cluster import local_cluster
+from eigenfaces.runtime.cluster import local_cluster
 
 
 def timed_fit(images: np.ndarray, workers: int) -> tuple[FaceSpace, float]:

@@ -16,8 +16,8 @@ from benchmarks.measure import Row, at_least, at_most, faster, median_time, pars
 from eigenfaces.imaging.decode import load_frame, load_picture
 from eigenfaces.imaging.detector_files import YUNET_NAME, cascade_file
 from eigenfaces.imaging.framing import Framing, decide_framing
+from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.sources.collect import collect
-from eigenfaces.sources.parallel import ordered_map
 
 FACES_TO_FIND = {"yunet": 104, "cascade": 100}
 

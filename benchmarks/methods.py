@@ -12,10 +12,10 @@ from PIL import Image
 from benchmarks import measure
 from benchmarks.measure import Row, at_least, at_most, faster, median_time
 from eigenfaces import Gallery
+from eigenfaces.calibration.recogniser import Judgement, fit_recogniser
 from eigenfaces.gallery.locate import locate
 from eigenfaces.imaging.decode import resize
 from eigenfaces.models.method import Templates
-from eigenfaces.models.recogniser import Judgement, fit_recogniser
 from eigenfaces.sampling import by_label
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")

@@ -15,12 +15,12 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import measure
+from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.imaging.decode import load_frame, load_picture, resize
 from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.imaging.template import PHOTO_SIZE
 from eigenfaces.imaging.video import Video
 from eigenfaces.models.method import Templates
-from eigenfaces.models.recogniser import fit_recogniser
 
 Faces = list[np.ndarray]  # each person's crops
 

@@ -26,9 +26,9 @@ import numpy as np
 from benchmarks import measure
 from eigenfaces import Gallery
 from eigenfaces.imaging.decode import load_picture
-from eigenfaces.linalg.threads import serial_blas
+from eigenfaces.runtime.parallel import usable_cores
+from eigenfaces.runtime.threads import serial_blas
 from eigenfaces.sources.collect import collect
-from eigenfaces.sources.parallel import usable_cores
 
 ENROL_EVERY = 200
 _BOUNDARY = "eigenfaces-load-test-5f0c1b7e9a"

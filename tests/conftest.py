@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenfaces.sources.att import att_faces
 
-# Tests never download the detector: without EIGENFACES_YUNET they use OpenCV's cascade.
+# Tests never download a network: without its variable they use OpenCV's cascade, and local features.
 os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")
@@ -43,8 +43,23 @@ def faces_folder(people, tmp_path):
     return tmp_path / "faces"
 
 
+def _named_by(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable])
+
+
 @pytest.fixture(scope="session")
 def yunet():
-    if not os.environ.get("EIGENFACES_YUNET"):
-        pytest.skip("EIGENFACES_YUNET does not name the detector's file")
-    return Path(os.environ["EIGENFACES_YUNET"])
+    return _named_by("EIGENFACES_YUNET")
+
+
+@pytest.fixture(scope="session")
+def sface(yunet):
+    return _named_by("EIGENFACES_SFACE")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real photos that docs/figures.md describes."""
+    return _named_by("EIGENFACES_TEST_DATA")

@@ -7,8 +7,8 @@ That file is part of every feature: after a change, fit the usual faces, the pri
 
 import numpy as np
 
-from eigenfaces.imaging.features import CHANNELS, CHANNELS_PATH
-from eigenfaces.imaging.features_gabor import phase_products
+from eigenfaces.features.gabor import phase_products
+from eigenfaces.features.local import CHANNELS, CHANNELS_PATH
 
 # Full whitening, the power 0.5, raises noise as much as signal.
 _WHITENING = 0.25

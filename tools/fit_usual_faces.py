@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from eigenfaces.imaging.features import describe
+from eigenfaces.features.local import describe
 from eigenfaces.models.faceness import USUAL_PATH, layouts
 
 # (left, top, right, bottom) in an AT&T portrait: from the whole head to the eyes and mouth alone.

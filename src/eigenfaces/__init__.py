@@ -8,12 +8,12 @@ from eigenfaces.errors import EigenfacesError
 if TYPE_CHECKING:
     from eigenfaces.face_space import FaceSpace
     from eigenfaces.gallery import Gallery, Match
-    from eigenfaces.gallery.grouping import group
+    from eigenfaces.library.grouping import group
 
 __all__ = ["EigenfacesError", "FaceSpace", "Gallery", "Match", "group"]
 
 # Loaded on first use, so that a command pays only for the imports it needs.
-_HOMES = {"FaceSpace": "face_space", "Gallery": "gallery", "Match": "gallery", "group": "gallery.grouping"}
+_HOMES = {"FaceSpace": "face_space", "Gallery": "gallery", "Match": "gallery", "group": "library.grouping"}
 
 
 def __getattr__(name: str) -> Any:

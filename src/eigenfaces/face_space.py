@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.budget import parse_memory
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.merge import update_eigenspace
 from eigenfaces.linalg.solve import fit_eigenspace
+from eigenfaces.runtime.budget import parse_memory
+from eigenfaces.runtime.cluster import cluster_for, connect
 from eigenfaces.store.model_file import read_model, write_model
-from eigenfaces.training.cluster import cluster_for, connect
 from eigenfaces.training.inputs import is_picture, pictures_source, source_of
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@ import pytest
 
 from eigenfaces.errors import InputError
 from eigenfaces.estimators import LocalFeatures
-from eigenfaces.imaging.features import describe
+from eigenfaces.features.local import describe
 
 
 def test_stacks_flat_rows_and_floats_give_the_default_methods_features(faces):

@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from eigenfaces import FaceSpace
 from eigenfaces.errors import InputError, LimitError
-from eigenfaces.linalg.budget import parse_memory
 from eigenfaces.linalg.plan import plan_fit
 from eigenfaces.linalg.source import RowSource
+from eigenfaces.runtime.budget import parse_memory
 from tests.reference_svd import assert_matches_svd, samples
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eigenfaces.calibration.recogniser import Recogniser, fit_recogniser
 from eigenfaces.models.method import Templates
-from eigenfaces.models.recogniser import Recogniser, fit_recogniser
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")
 

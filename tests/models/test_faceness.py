@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_sample_images
 
-from eigenfaces.imaging.features import describe
+from eigenfaces.features.local import describe
 from eigenfaces.models.faceness import LIMIT, distances, fit_prototypes
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eigenfaces.imaging.features import LENGTH, describe
+from eigenfaces.features.local import LENGTH, describe
 from eigenfaces.models import local_prior
 from eigenfaces.models.local import Local
 from eigenfaces.models.local_space import gains

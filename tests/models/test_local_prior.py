@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.models import local_prior
 from eigenfaces.models.local import Local
 from eigenfaces.models.method import Templates
-from eigenfaces.models.recogniser import fit_recogniser
 
 
 @pytest.fixture(scope="module")

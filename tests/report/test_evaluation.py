@@ -9,7 +9,7 @@ from PIL import Image
 from eigenfaces import report
 from eigenfaces.evaluation import evaluate
 from eigenfaces.evaluation.results import Sample, Trial
-from eigenfaces.gallery.inputs import Failure
+from eigenfaces.sources.inputs import Failure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

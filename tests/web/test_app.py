@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from eigenfaces import web
-from eigenfaces.gallery.match import Match
+from eigenfaces.recognition.match import Match
 
 MANUAL = Path(__file__).parents[2] / "docs" / "web.md"
 

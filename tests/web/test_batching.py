@@ -1,7 +1,7 @@
 import pytest
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.snapshot import Snapshot, StaleError
+from eigenfaces.recognition.snapshot import Snapshot, StaleError
 from eigenfaces.web import batching
 from eigenfaces.web.uploads import Upload
 from tests.web.serving import photo_of, saved

@@ -38,7 +38,7 @@ def command(gallery_path: Path, destination: Path) -> None:
 
 
 def _write_folder(gallery: "Gallery", destination: Path) -> tuple[int, int]:
-    from eigenfaces.gallery.folder_export import write_folder
+    from eigenfaces.exchange.folder_export import write_folder
 
     transfer = gallery.pack()
     with progress_bar() as progress:
@@ -48,10 +48,10 @@ def _write_folder(gallery: "Gallery", destination: Path) -> tuple[int, int]:
 
 
 def _write_model(gallery: "Gallery", destination: Path) -> tuple[int, int]:
-    from eigenfaces.gallery.snapshot import until_current
     from eigenfaces.opencv.from_gallery import as_model_file
     from eigenfaces.opencv.model import FISHER
     from eigenfaces.opencv.writing import write_model_file
+    from eigenfaces.recognition.snapshot import until_current
 
     snapshot, file = until_current(lambda: (state := gallery.snapshot(), as_model_file(state)))
     write_model_file(destination, file)

@@ -32,7 +32,7 @@ def command(sources: tuple[Path, ...], output: Path | None, crops: bool, photos:
     Example:
       eigenfaces group camera-roll/ --output sorted/
     """
-    from eigenfaces.gallery.grouping import check_folder, group, write_groups
+    from eigenfaces.library.grouping import check_folder, group, write_groups
 
     options.check_mode(crops, photos)
     if output:

@@ -36,8 +36,8 @@ def command(gallery_path: Path, source: Path, size: tuple[int, int] | None, as_j
       eigenfaces import club.gallery model.yml --size 92x112
       eigenfaces import copy.gallery exported/
     """
+    from eigenfaces.exchange.folder_import import read_folder
     from eigenfaces.gallery import Gallery
-    from eigenfaces.gallery.folder_import import read_folder
 
     if source.is_dir() and size:
         raise click.UsageError("--size is for an OpenCV model; an exported folder has its own")

@@ -52,8 +52,8 @@ def command(gallery_path: Path, as_json: bool) -> None:
 
 
 def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from eigenfaces.calibration.audit import MOST_PICTURES
     from eigenfaces.gallery.summary import ENOUGH_PICTURES
-    from eigenfaces.models.audit import MOST_PICTURES
 
     yield "Gallery", f"{summary['file']} ({summary['bytes'] / 1e6:.1f} MB, format {summary['format']})"
     yield (

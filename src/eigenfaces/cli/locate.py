@@ -54,9 +54,9 @@ def command(
 
 
 def _check_map(path: Path, images: tuple[Path, ...]) -> None:
-    from eigenfaces.gallery.inputs import in_order
     from eigenfaces.imaging.annotate import is_annotated
     from eigenfaces.outputs import check_output
+    from eigenfaces.sources.inputs import in_order
 
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise click.UsageError("the name given to --map must end in .png or .jpg")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from eigenfaces.linalg.budget import parse_memory
 from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.runtime.budget import parse_memory
 
 PATH = click.Path(path_type=Path, readable=False)
 

@@ -8,7 +8,7 @@ from sklearn.utils import check_array
 
 from eigenfaces.errors import InputError
 from eigenfaces.estimators.validation import rows_like_fitted, rows_to_fit
-from eigenfaces.imaging.features import describe
+from eigenfaces.features.local import describe
 from eigenfaces.imaging.pixels import to_bytes
 
 

@@ -9,13 +9,14 @@ import numpy as np
 from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.evaluation.duplicates import fingerprint
 from eigenfaces.evaluation.results import Sample
-from eigenfaces.gallery.change import Progress, digest
+from eigenfaces.gallery.change import digest
 from eigenfaces.gallery.cutting import Applicant, first_framing
-from eigenfaces.gallery.inputs import Failure, Input
-from eigenfaces.gallery.settings import Settings
 from eigenfaces.imaging.decode import Picture, load_picture
 from eigenfaces.imaging.framing import Face, Framing
-from eigenfaces.sources.parallel import ordered_map
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.runtime.parallel import ordered_map
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.sources.inputs import Failure, Input
 
 
 @dataclass(frozen=True, eq=False)

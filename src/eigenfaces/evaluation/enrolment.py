@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.evaluation.cutting import Cut
-from eigenfaces.gallery.inputs import Failure
-from eigenfaces.gallery.settings import Settings
-from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.models.method import Templates
-from eigenfaces.models.recogniser import fit_recogniser
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import by_label
+from eigenfaces.sources.inputs import Failure
 
 People = dict[Any, list[Cut]]
 

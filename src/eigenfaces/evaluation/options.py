@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.settings import Settings, chosen_mode
+from eigenfaces.recognition.settings import Settings, chosen_mode
 
 Methods: TypeAlias = str | Iterable[str]
 Components: TypeAlias = int | float | Iterable[int | float | None] | None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eigenfaces.calibration.folds import fitted_sample
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.cutting import Cut, Cutter
 from eigenfaces.evaluation.duplicates import find_duplicates
@@ -15,13 +16,12 @@ from eigenfaces.evaluation.metrics import best_threshold
 from eigenfaces.evaluation.options import Components, Methods, contenders
 from eigenfaces.evaluation.results import Duplicate, Evaluation, Trial
 from eigenfaces.evaluation.tally import Tally, titles_of
-from eigenfaces.gallery.change import Progress
-from eigenfaces.gallery.inputs import Input
-from eigenfaces.gallery.match import Outcome
-from eigenfaces.gallery.settings import Settings
 from eigenfaces.models.method import BATCH, Method, Templates
 from eigenfaces.models.registry import DEFAULT_METHOD, method_class
-from eigenfaces.models.splits import fitted_sample
+from eigenfaces.recognition.match import Outcome
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.sources.inputs import Input
 from eigenfaces.sources.pairs import read_pairs
 
 # One fold to test, one to set the threshold and one to fit on.

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eigenfaces.evaluation.metrics import Estimate, Roc
-from eigenfaces.gallery.inputs import Failure
-from eigenfaces.gallery.match import Outcome
+from eigenfaces.recognition.match import Outcome
+from eigenfaces.sources.inputs import Failure
 
 
 class Sample(NamedTuple):

@@ -13,10 +13,10 @@ from eigenfaces.evaluation.metrics import ranks_of
 from eigenfaces.evaluation.results import Duplicate, Evaluation, Trial
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.evaluation.tally import Tally, titles_of
-from eigenfaces.gallery.change import Progress
-from eigenfaces.gallery.settings import Settings
-from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.models.method import BATCH
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.runtime.progress import Progress
 
 DEFAULT_RANK = 5
 # Past this many impostor scores, a seeded sample of them draws the ROC curve.

@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenfaces.evaluation.metrics import Estimate, equal_error_rate, roc_curve, share, share_at_rate
 from eigenfaces.evaluation.results import Result, Trial
-from eigenfaces.gallery.settings import Settings
+from eigenfaces.recognition.settings import Settings
 
 
 @dataclass

@@ -5,10 +5,10 @@ from itertools import groupby
 from pathlib import Path
 
 from eigenfaces.errors import EigenfacesError
-from eigenfaces.gallery.match import Match
 from eigenfaces.imaging.annotate import Mark, annotate, is_annotated
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.outputs import write_output
+from eigenfaces.recognition.match import Match
 from eigenfaces.sources.names import safe_file_name
 
 

@@ -3,26 +3,24 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
+from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.errors import InputError, NotFoundError
-from eigenfaces.gallery.settings import DECISION_OPTIONS, Settings
-from eigenfaces.gallery.snapshot import Snapshots, StaleError
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.linalg.rows import Mapper
-from eigenfaces.models.recogniser import fit_recogniser
+from eigenfaces.recognition.settings import DECISION_OPTIONS, Settings
+from eigenfaces.recognition.snapshot import Snapshots, StaleError
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.runtime.threads import Mapper
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.arrays import pack
 from eigenfaces.store.crop_rows import CropRows
 from eigenfaces.store.records import Kind, Records, StoredPicture
-
-# Called with what is being done, how many items are finished, and how many there are.
-Progress = Callable[[str, int, int], None]
 
 # A refit takes moments up to this many pictures. Past them it waits for growth, which keeps enrolment linear.
 ALWAYS_REFIT_PICTURES = 250

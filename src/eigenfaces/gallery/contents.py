@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eigenfaces.gallery.snapshot import Snapshots
+from eigenfaces.recognition.snapshot import Snapshots
 from eigenfaces.store.records import Records
 
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.errors import EigenfacesError, InputError
-from eigenfaces.gallery.inputs import Failure
-from eigenfaces.gallery.settings import Settings
-from eigenfaces.gallery.spreading import spread
 from eigenfaces.imaging.decode import ImageLike, Picture, load_picture
 from eigenfaces.imaging.framing import Face, Framing, decide_framing
 from eigenfaces.imaging.video import is_clip
-from eigenfaces.linalg.rows import Mapper
-from eigenfaces.sources.parallel import ordered_map
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.runtime.parallel import ordered_map
+from eigenfaces.runtime.spreading import spread
+from eigenfaces.runtime.threads import Mapper
+from eigenfaces.sources.inputs import Failure
 
 _SAMPLE_PICTURES = 12
 
@@ -50,7 +50,7 @@ def with_stills(
         if not is_clip(applicant.image):
             yield applicant
             continue
-        from eigenfaces.gallery.clips import best_stills
+        from eigenfaces.video.clips import best_stills
 
         try:
             for seconds, face in best_stills(applicant.file, framing):
@@ -70,7 +70,7 @@ def _readable(applicants: Iterable[Applicant]) -> Iterator[Picture]:
     for applicant in applicants:
         with suppress(EigenfacesError):  # reported when its turn comes
             if is_clip(applicant.image):
-                from eigenfaces.gallery.clips import first_frame
+                from eigenfaces.video.clips import first_frame
 
                 yield first_frame(applicant.file)
             elif not isinstance(applicant.image, Face):

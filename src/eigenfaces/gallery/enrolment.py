@@ -11,16 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from eigenfaces.calibration.footprint import affordable_sample
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.change import Change, Progress, digest
+from eigenfaces.gallery.change import Change, digest
 from eigenfaces.gallery.cutting import Applicant, cut
-from eigenfaces.gallery.inputs import Failure, Images, gather
-from eigenfaces.gallery.settings import Settings
-from eigenfaces.gallery.snapshot import StaleError
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.linalg.rows import Mapper
-from eigenfaces.models.footprint import affordable_sample
 from eigenfaces.models.registry import method_class
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.recognition.snapshot import StaleError
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.runtime.threads import Mapper
+from eigenfaces.sources.inputs import Failure, Images, gather
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.database import Database
 from eigenfaces.store.records import Kind

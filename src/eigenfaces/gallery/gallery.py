@@ -10,27 +10,28 @@ from typing import TYPE_CHECKING, Any, Self
 
 from eigenfaces.errors import InputError
 from eigenfaces.gallery import editing
-from eigenfaces.gallery.change import Change, Progress, check_fixed, person_named
+from eigenfaces.gallery.change import Change, check_fixed, person_named
 from eigenfaces.gallery.contents import EnrolledPicture, Person, list_people, list_pictures
 from eigenfaces.gallery.cutting import Applicant, first_framing, with_stills
 from eigenfaces.gallery.enrolment import Enrolment, Intake, applicants_from, check_memory
-from eigenfaces.gallery.identification import answer, answer_all
-from eigenfaces.gallery.inputs import Images, file_of, in_order
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.settings import DECISION_OPTIONS, Settings, checked, chosen_mode
-from eigenfaces.gallery.snapshot import Snapshot, Snapshots, until_current
-from eigenfaces.gallery.spreading import mapper_for, spread
 from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.linalg.budget import parse_memory
-from eigenfaces.linalg.rows import Mapper
+from eigenfaces.recognition.identification import answer, answer_all
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.settings import DECISION_OPTIONS, Settings, checked, chosen_mode
+from eigenfaces.recognition.snapshot import Snapshot, Snapshots, until_current
+from eigenfaces.runtime.budget import parse_memory
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.runtime.spreading import mapper_for, spread
+from eigenfaces.runtime.threads import Mapper
+from eigenfaces.sources.inputs import Images, file_of, in_order
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.database import Database
 
 if TYPE_CHECKING:
-    from eigenfaces.gallery.explanation import Explanation
-    from eigenfaces.gallery.tracks import Track
     from eigenfaces.gallery.transfer import Transfer
+    from eigenfaces.recognition.explanation import Explanation
+    from eigenfaces.video.tracks import Track
 
 
 class Gallery:
@@ -166,7 +167,7 @@ class Gallery:
 
     def explain(self, image: ImageLike, *, name: str | None = None) -> "list[Explanation]":
         """The evidence behind each face's answer. With `name`, behind whether it is that person."""
-        from eigenfaces.gallery.explanation import explain
+        from eigenfaces.recognition.explanation import explain
 
         return explain(self, image, name=name)
 
@@ -181,7 +182,7 @@ class Gallery:
 
         `annotate` names a copy with boxes and names, which is written after the last track.
         """
-        from eigenfaces.gallery.watching import watch
+        from eigenfaces.video.watching import watch
 
         return watch(self.snapshot, source, None if annotate is None else Path(annotate), progress)
 

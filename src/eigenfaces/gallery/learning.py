@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eigenfaces.features.local import describe
 from eigenfaces.gallery.change import Change, digest
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.snapshot import Snapshot
-from eigenfaces.imaging.features import describe
 from eigenfaces.models.grouping import group_features
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.snapshot import Snapshot
 
 # A face is learned at this share of the gallery's false-accept rate.
 STRICTNESS = 0.1

@@ -9,16 +9,16 @@ import numpy as np
 
 from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.gallery.inputs import Images, Input, in_order
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.snapshot import until_current
 from eigenfaces.imaging.annotate import Mark, annotate
 from eigenfaces.imaging.decode import Picture, load_picture, resize
 from eigenfaces.imaging.framing import Face
 from eigenfaces.models.face_map import FaceMap
 from eigenfaces.models.face_search import MOST_PIXELS, search
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.snapshot import until_current
+from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.sampling import thinned
-from eigenfaces.sources.parallel import ordered_map
+from eigenfaces.sources.inputs import Images, Input, in_order
 
 _MOST_CROPS = 600
 # Past this share of the limit, a find also needs the gallery's own method to take it for a face.

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.gallery.snapshot import Snapshot, StaleError
-from eigenfaces.models.audit import audit
+from eigenfaces.calibration.audit import audit
+from eigenfaces.recognition.snapshot import Snapshot, StaleError
 from eigenfaces.store.database import FORMAT_VERSION, Database
 
 ENOUGH_PICTURES = 3

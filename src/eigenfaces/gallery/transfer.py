@@ -11,10 +11,10 @@ from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery.change import Change, digest
 from eigenfaces.gallery.cutting import Applicant
 from eigenfaces.gallery.enrolment import Enrolment, Intake
-from eigenfaces.gallery.inputs import Failure
-from eigenfaces.gallery.settings import Settings
-from eigenfaces.gallery.snapshot import Snapshots
 from eigenfaces.imaging.framing import Face, Framing
+from eigenfaces.recognition.settings import Settings
+from eigenfaces.recognition.snapshot import Snapshots
+from eigenfaces.sources.inputs import Failure
 from eigenfaces.store.database import Database
 from eigenfaces.store.records import Records
 

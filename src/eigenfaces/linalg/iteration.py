@@ -13,7 +13,7 @@ from eigenfaces.linalg.lanczos import Search, lanczos
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solution import Solution, check_range
 from eigenfaces.linalg.source import Pass, Source, Sums
-from eigenfaces.linalg.threads import ThreadMapper, serial_blas
+from eigenfaces.runtime.threads import ThreadMapper, serial_blas
 
 TOLERANCE = 1e-3
 TILE_VALUES = 1 << 20

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.budget import machine_memory
 from eigenfaces.linalg.choice import Choice, Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import as_source, fit_eigenspace
 from eigenfaces.linalg.source import RowSource, Source
+from eigenfaces.runtime.budget import machine_memory
+from eigenfaces.runtime.threads import Mapper
 
 # Up to this many new samples are merged as they are; more are first reduced to a space of their own.
 _WHOLE_ROWS = 2000

@@ -10,16 +10,15 @@ import numpy as np
 
 from eigenfaces.errors import LimitError
 from eigenfaces.linalg.blocks import TILE, result_dtype
-from eigenfaces.linalg.budget import in_words, machine_memory
 from eigenfaces.linalg.choice import Components
 from eigenfaces.linalg.gram import PIECE_BYTES
 from eigenfaces.linalg.iteration import TILE_VALUES, TOLERANCE, block_height
 from eigenfaces.linalg.lanczos import Search
 from eigenfaces.linalg.mapped import SPAN_BYTES
-from eigenfaces.linalg.rows import Mapper
 from eigenfaces.linalg.source import Pass, Source
 from eigenfaces.linalg.symmetric import lanczos_search, packed_size, panel_height
-from eigenfaces.linalg.threads import ThreadMapper, thread_count
+from eigenfaces.runtime.budget import in_words, machine_memory
+from eigenfaces.runtime.threads import Mapper, ThreadMapper, thread_count
 
 # The largest side of a matrix that is solved exactly: 3.2 GB in float64.
 MAX_EXACT = 20_000

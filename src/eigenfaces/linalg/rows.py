@@ -1,12 +1,8 @@
 """A stack of samples that need not be in memory."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-
-# Like the built-in `map`, results in order; a cluster supplies one that runs elsewhere.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 class Rows(Protocol):

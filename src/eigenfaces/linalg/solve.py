@@ -9,19 +9,19 @@ import numpy as np
 
 from eigenfaces.errors import InputError, LimitError
 from eigenfaces.linalg.blocks import keep_freed_buffers, result_dtype
-from eigenfaces.linalg.budget import in_words
 from eigenfaces.linalg.choice import Choice, Components, checked_components
 from eigenfaces.linalg.covariance import solve_covariance
 from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
 from eigenfaces.linalg.gram import solve_gram
 from eigenfaces.linalg.iteration import solve_iteration
 from eigenfaces.linalg.plan import Plan, is_modest, plan_fit, triangular_fits
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.signs import fix_signs
 from eigenfaces.linalg.solution import OutOfRangeError, Solution
 from eigenfaces.linalg.source import RowSource, Source, gathered
-from eigenfaces.linalg.threads import serial_blas
 from eigenfaces.linalg.triangular import solve_triangular
+from eigenfaces.runtime.budget import in_words
+from eigenfaces.runtime.threads import Mapper, serial_blas
 
 # An eigenvalue is trusted when it stands this far above its blur.
 _CLEAR = 1e4

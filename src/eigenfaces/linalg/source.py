@@ -12,7 +12,8 @@ import numpy as np
 
 from eigenfaces.errors import StoreError
 from eigenfaces.linalg.mapped import MappedRows
-from eigenfaces.linalg.rows import Mapper, Rows
+from eigenfaces.linalg.rows import Rows
+from eigenfaces.runtime.threads import Mapper
 
 Sums = list[Any]
 Task = Callable[[Rows], Sums]

@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.linalg.blocks import even_step, result_dtype
 from eigenfaces.linalg.choice import Choice
 from eigenfaces.linalg.lanczos import Search, lanczos
-from eigenfaces.linalg.threads import ThreadMapper, serial_blas, thread_count
+from eigenfaces.runtime.threads import ThreadMapper, serial_blas, thread_count
 
 _PANEL_ROWS = 1280
 # Up to this size, waking BLAS's threads costs more than they save.

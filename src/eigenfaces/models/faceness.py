@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.imaging.features import CHANNELS, SHAPE, textures
+from eigenfaces.features.local import CHANNELS, SHAPE, textures
 from eigenfaces.sampling import thinned
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.

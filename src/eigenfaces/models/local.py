@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from eigenfaces.imaging.features import describe, product_map
+from eigenfaces.features.local import describe, product_map
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.models import faceness, local_prior, local_space

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eigenfaces.imaging.features import SHAPE, textures
+from eigenfaces.features.local import SHAPE, textures
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import distances
 from eigenfaces.models import local_prior

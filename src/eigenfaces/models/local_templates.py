@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eigenfaces.imaging.features import LENGTH
+from eigenfaces.features.local import LENGTH
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.models import local_codes
 from eigenfaces.models.local_codes import Codes

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS, Eigenfaces
 from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.opencv.model import EIGEN, FISHER, NO_THRESHOLD, Model, ModelFile, project
 from eigenfaces.opencv.training import train_eigen
+from eigenfaces.recognition.snapshot import Snapshot
 
 
 def as_model_file(snapshot: Snapshot) -> ModelFile:

@@ -7,13 +7,13 @@ from math import isqrt
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.settings import Settings
 from eigenfaces.gallery.transfer import Crop, Transfer
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.imaging.framing import decide_framing
 from eigenfaces.imaging.pixels import WHITE_LEVELS
 from eigenfaces.linalg.neighbours import distances
 from eigenfaces.opencv.model import EIGEN, NO_THRESHOLD, Model, ModelFile
+from eigenfaces.recognition.settings import Settings
 from eigenfaces.sampling import thinned
 from eigenfaces.sources.names import clean_name
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
-from eigenfaces.gallery.explanation import Explanation
+from eigenfaces.recognition.explanation import Explanation
 from eigenfaces.report.files import to_png
 from eigenfaces.report.style import (
     BLUE,

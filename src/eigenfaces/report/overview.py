@@ -8,7 +8,6 @@ import numpy as np
 
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
-from eigenfaces.gallery.snapshot import Snapshot, until_current
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.eigenfaces import Eigenfaces
@@ -16,6 +15,7 @@ from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.models.local import Local
 from eigenfaces.models.method import Method
 from eigenfaces.models.subspaces import Subspaces
+from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sampling import spaced
 
 _MOST_PICTURES = 400

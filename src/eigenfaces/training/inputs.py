@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.rows import Mapper
 from eigenfaces.linalg.source import RowSource, Source
+from eigenfaces.runtime.cluster import ClusterMapper, is_dask_array
+from eigenfaces.runtime.threads import Mapper
 from eigenfaces.training.batches import BatchSource
-from eigenfaces.training.cluster import ClusterMapper, is_dask_array
 from eigenfaces.training.dask_array import DaskSource, local_source
 
 Shape = tuple[int, ...]

@@ -12,10 +12,10 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.gallery.identification import find_faces
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.snapshot import Snapshot
 from eigenfaces.imaging.framing import Face
+from eigenfaces.recognition.identification import find_faces
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.web.uploads import Upload
 
 _BATCH_REQUESTS = 8

@@ -6,10 +6,10 @@ import numpy as np
 from fastapi import APIRouter, Form, Response
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.explanation import Explanation
 from eigenfaces.imaging.annotate import preview as reduced_jpeg
 from eigenfaces.imaging.decode import encode_png
 from eigenfaces.imaging.thumbnails import data_url
+from eigenfaces.recognition.explanation import Explanation
 from eigenfaces.web import schemas
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Form
 
 from eigenfaces.errors import InputError
 from eigenfaces.gallery import Gallery
-from eigenfaces.gallery.identification import answer_all
-from eigenfaces.gallery.inputs import in_order
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.snapshot import until_current
+from eigenfaces.recognition.identification import answer_all
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.snapshot import until_current
+from eigenfaces.sources.inputs import in_order
 from eigenfaces.web import schemas
 from eigenfaces.web.problems import summary, without_paths
 from eigenfaces.web.schemas import Images, NameField, OneImage

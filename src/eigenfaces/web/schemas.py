@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import File, Form, Query, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from eigenfaces.gallery.match import Outcome
+from eigenfaces.recognition.match import Outcome
 
 _PICTURE = "JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF or PGM/PPM; never a path or a URL"
 _NAME = "A person's name, in any script. Case matters; spacing and Unicode composition do not."

@@ -11,10 +11,10 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.gallery.match import Match
-from eigenfaces.gallery.snapshot import Snapshot
-from eigenfaces.linalg.threads import serial_blas
-from eigenfaces.sources.parallel import usable_cores
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.runtime.parallel import usable_cores
+from eigenfaces.runtime.threads import serial_blas
 from eigenfaces.web.batching import Batcher
 from eigenfaces.web.limits import Limits, busy
 from eigenfaces.web.uploads import Upload

@@ -10,8 +10,8 @@ from fastapi import APIRouter
 
 from eigenfaces.errors import NotFoundError
 from eigenfaces.face_space import FaceSpace
-from eigenfaces.gallery.snapshot import Snapshot, until_current
 from eigenfaces.imaging.thumbnails import thumbnail
+from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sampling import spaced
 from eigenfaces.web import schemas
 from eigenfaces.web.service import Served

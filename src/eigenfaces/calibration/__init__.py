@@ -1,0 +1,1 @@
+"""From scores to answers: fitting, measuring what strangers score, and the decision."""

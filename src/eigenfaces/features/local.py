@@ -1,0 +1,63 @@
+"""Local features of a crop, split into the part that a mirror keeps and the part that it negates."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from eigenfaces.features.gabor import GRID, phase_products, resampler
+
+CHANNELS = 96
+CHANNELS_PATH = Path(__file__).with_name("local_channels.npy")
+# The symmetric part and the antisymmetric part, each over the left half of the cells.
+SHAPE = (2, GRID[0], GRID[1] // 2, CHANNELS)
+LENGTH = GRID[0] * GRID[1] * CHANNELS
+
+# A mirror swaps left and right cells, and negates the second half of the channels.
+_MIRROR_SIGNS = np.repeat(np.array([1, -1], np.float32), CHANNELS // 2)
+# Side light and a turned head show mostly in the antisymmetric part, so it counts less.
+_ANTISYMMETRIC = np.float32(np.sqrt(0.4))
+# Rounding leaves a flat crop's features about 0.1 long. A picture's are about 100.
+_FLAT = 3
+
+
+def describe(crops: np.ndarray) -> np.ndarray:
+    """Float32 features (n, LENGTH) of uint8 crops (n, h, w) of any size: unit rows, or zeros for a flat crop.
+
+    A crop's mirror image has the same first half, and the second half negated.
+    """
+    features = np.empty((len(crops), LENGTH), np.float32)
+    for crop, row in zip(crops, features, strict=True):
+        cells = phase_products(crop) @ _channels()
+        left, right = cells[:, : SHAPE[2]], cells[:, : -SHAPE[2] - 1 : -1] * _MIRROR_SIGNS
+        row[:] = np.concatenate([left + right, (left - right) * _ANTISYMMETRIC], axis=None)
+        length = np.sqrt(row @ row)
+        row *= 1 / length if length > _FLAT else 0
+    return features
+
+
+def textures(features: np.ndarray) -> np.ndarray:
+    """What all cells share (n, CHANNELS / 2): the mark of a camera's sharpness and noise more than of a face.
+
+    The other channels cancel between left and right.
+    """
+    return features.reshape(-1, *SHAPE)[:, 0, ..., : CHANNELS // 2].mean(axis=(1, 2))
+
+
+def product_map(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The dot product of two rows of features, shared out among the pixels (h, w) that it came from."""
+    cells = np.vecdot(_unfold(first), _unfold(second))
+    down, across = (resampler(count, size) for count, size in zip(GRID, shape, strict=True))
+    return (down / down.sum(axis=0)) @ cells @ (across / across.sum(axis=0)).T
+
+
+def _unfold(row: np.ndarray) -> np.ndarray:
+    """Features by cell (*GRID, CHANNELS), up to the channels' signs."""
+    symmetric, antisymmetric = row.reshape(SHAPE) / np.sqrt(2)
+    return np.hstack([symmetric + antisymmetric, (symmetric - antisymmetric)[:, ::-1]])
+
+
+@cache
+def _channels() -> np.ndarray:
+    """Mixes a cell's products into fewer, less correlated channels. `tools/fit_channels.py` makes it."""
+    return np.load(CHANNELS_PATH)

@@ -1,0 +1,49 @@
+import itertools
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from eigenfaces.runtime import parallel
+from eigenfaces.runtime.parallel import ordered_map
+
+
+@pytest.fixture(autouse=True)
+def all_work_is_slow(monkeypatch):
+    """Every item seems to take a millisecond, so two go by before the threads start, and two make a batch."""
+    monkeypatch.setattr(
+        parallel, "time", SimpleNamespace(perf_counter=itertools.count(0, 2**-10 * 1.1).__next__)
+    )
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+
+
+def test_items_overlap_and_keep_their_order():
+    later_done = threading.Event()
+
+    def work(item):
+        if item == 2:
+            assert later_done.wait(10)
+        if item == 4:
+            later_done.set()
+        return item * item
+
+    assert list(ordered_map(work, range(50))) == [item * item for item in range(50)]
+
+
+def test_an_endless_source_is_read_only_a_little_ahead():
+    source = itertools.count()
+    assert list(itertools.islice(ordered_map(str, source), 20))[-1] == "19"
+    assert next(source) < 40
+
+
+def test_an_error_comes_in_its_turn():
+    results = ordered_map(lambda item: 6 // item, [1, 2, 3, 0, 6, 6])
+    assert list(itertools.islice(results, 3)) == [6, 3, 2]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_one_item_or_quick_work_stays_on_the_callers_thread(monkeypatch):
+    assert set(ordered_map(lambda _: threading.get_ident(), [0])) == {threading.get_ident()}
+    monkeypatch.setattr(parallel, "_WORTH_A_THREAD", 60)
+    assert set(ordered_map(lambda _: threading.get_ident(), range(99))) == {threading.get_ident()}
