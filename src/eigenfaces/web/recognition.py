@@ -33,7 +33,7 @@ async def identify(
     """
     uploads = take(image)
     if len(uploads) == 1:
-        matches = await service.identify(uploads[0], top)
+        matches = await service.query(lambda: service.gallery.identify(uploads[0].picture(), top=top))
     else:
         matches = await service.query(lambda: _identify_all(service.gallery, uploads, top))
     return [match.to_json() for match in matches]

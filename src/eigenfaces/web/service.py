@@ -11,13 +11,10 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.runtime.parallel import usable_cores
 from eigenfaces.runtime.threads import serial_blas
-from eigenfaces.web.batching import Batcher
 from eigenfaces.web.limits import Limits, busy
-from eigenfaces.web.uploads import Upload
 
 Result = TypeVar("Result")
 
@@ -29,7 +26,6 @@ class Service:
         self.gallery, self.limits = gallery, limits
         self._readers = ThreadPoolExecutor(max(2, usable_cores()), "query")
         self._writer = ThreadPoolExecutor(1, "change")
-        self._batcher = Batcher(gallery)
         self._changes = 0
         self._revision_lock = threading.Lock()
         self._seen: Callable[[], Snapshot | None] = lambda: None
@@ -37,11 +33,6 @@ class Service:
 
     async def query(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._readers.submit(_with_serial_blas, work))
-
-    async def identify(self, upload: Upload, top: int) -> list[Match]:
-        reply = self._batcher.add(upload, top)
-        self._readers.submit(_with_serial_blas, self._batcher.work)
-        return await asyncio.wrap_future(reply)
 
     async def change(self, work: Callable[[], Result]) -> Result:
         if self._changes >= self.limits.changes:
