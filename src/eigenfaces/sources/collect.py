@@ -10,13 +10,14 @@ from eigenfaces.sources.file_names import labels_from
 from eigenfaces.sources.folders import add_pictures, looks_like_picture, read_folder
 from eigenfaces.sources.listing import Entry, Listing
 from eigenfaces.sources.lists import read_list
+from eigenfaces.sources.naming import NamesFrom
 
 __all__ = ["Entry", "Listing", "collect"]
 
 Source = str | os.PathLike[str]
 
 
-def collect(sources: Source | Iterable[Source]) -> Listing:
+def collect(sources: Source | Iterable[Source], names_from: NamesFrom | None = None) -> Listing:
     """List the pictures of every source, in order, without decoding them. Bad sources become failures."""
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(item) for item in sources]
     listing = Listing()
@@ -28,6 +29,13 @@ def collect(sources: Source | Iterable[Source]) -> Listing:
         else:
             for path in run:
                 _read_source(path, listing, several_folders)
+    if names_from:
+        paths = [entry.path for entry in listing.entries]
+        listing.entries.clear()
+        folders = [path.absolute().parent.name for path in paths]
+        add_pictures(
+            paths, folders if names_from == "folder" else labels_from([p.name for p in paths]), listing
+        )
     return listing
 
 

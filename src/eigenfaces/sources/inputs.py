@@ -14,6 +14,7 @@ from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.video import is_clip
 from eigenfaces.sources.collect import collect
 from eigenfaces.sources.file_names import labels_from
+from eigenfaces.sources.naming import NamesFrom
 
 Images: TypeAlias = ImageLike | Iterable[ImageLike]
 
@@ -44,7 +45,7 @@ def file_of(image: ImageLike) -> str | None:
     return os.fsdecode(getattr(image, "filename", None) or getattr(image, "name", None) or "") or None
 
 
-def gather(images: Images) -> Inputs:
+def gather(images: Images, names_from: NamesFrom | None = None) -> Inputs:
     """List one picture, a stack or any sequence of them. Paths may also be folders, lists and clips."""
     inputs = Inputs()
     for kind, run in groupby(_each(images), key=_kind):
@@ -53,7 +54,7 @@ def gather(images: Images) -> Inputs:
                 Input(Path(clip), str(clip), labels_from([Path(clip).stem])[0]) for clip in run
             ]
         elif kind == "path":
-            listing = collect(run)
+            listing = collect(run, names_from)
             inputs.pictures += [Input(entry.path, str(entry.path), entry.label) for entry in listing.entries]
             inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
             inputs.skipped += map(str, listing.skipped)

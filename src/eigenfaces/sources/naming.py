@@ -1,0 +1,5 @@
+"""Whose picture it is, going by its path."""
+
+from typing import Literal, TypeAlias
+
+NamesFrom: TypeAlias = Literal["folder", "file"]
