@@ -47,3 +47,23 @@ def test_one_item_or_quick_work_stays_on_the_callers_thread(monkeypatch):
     assert set(ordered_map(lambda _: threading.get_ident(), [0])) == {threading.get_ident()}
     monkeypatch.setattr(parallel, "_WORTH_A_THREAD", 60)
     assert set(ordered_map(lambda _: threading.get_ident(), range(99))) == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("count", range(8))
+def test_a_given_number_of_threads_keeps_the_order(count):
+    assert list(ordered_map(str, iter(range(count)), threads=3)) == list(map(str, range(count)))
+
+
+def test_a_given_number_of_threads_starts_at_once_and_reads_one_item_more():
+    source, together = itertools.count(), threading.Barrier(3, timeout=10)
+    next(ordered_map(lambda item: item < 3 and together.wait(), source, threads=3))
+    assert next(source) == 4
+
+
+def test_work_on_a_thread_starts_no_more_threads():
+    def inner_threads(_):
+        return set(ordered_map(lambda _: threading.get_ident(), range(9), threads=2)) - {
+            threading.get_ident()
+        }
+
+    assert list(ordered_map(inner_threads, range(3), threads=2)) == [set()] * 3

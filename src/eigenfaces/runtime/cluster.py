@@ -1,45 +1,49 @@
-"""Running tasks on Dask workers, behind the interface of the built-in `map`."""
+"""Running tasks on Dask workers, as `Workers`."""
 
-import logging
 import os
 import subprocess
 import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.extras import require
-from eigenfaces.runtime.threads import Mapper
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 _ANSWER_SECONDS = 10
 _WORKER_SECONDS = 60
+_SHARD_PICTURES = 256
+_config_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class ClusterMapper:
-    """A lazy, ordered `map` on a cluster, with at most two tasks a worker thread in flight."""
+class Cluster:
+    """A Dask client's workers, with at most two tasks a worker thread in flight."""
 
     client: "Client"
+    is_remote: ClassVar[bool] = True
 
     @property
-    def width(self) -> int:
-        """How many tasks run at once."""
+    def count(self) -> int:
         return max(1, sum(self.client.nthreads().values()))
 
-    def __call__(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        limit = 2 * self.width
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        limit = 2 * self.count
         # As a task of its own, the function and any model in it travel once and outlive a worker's death.
-        shared = self.client.submit(_Opaque(function).content, pure=False)
+        shared = self._submit(_Opaque(function).content)
         pending: deque[Future] = deque()
         try:
             for item in items:
-                pending.append(self.client.submit(_apply, shared, _Opaque(item), pure=False))
+                pending.append(self._submit(_apply, shared, _Opaque(item)))
                 if len(pending) >= limit:
                     yield pending.popleft().result()
             while pending:
@@ -47,6 +51,34 @@ class ClusterMapper:
         finally:
             if self.client.status == "running":
                 self.client.cancel([shared, *pending])
+
+    def spread(self, work: Callable[[Sequence[Any]], Iterable[Any]], items: Sequence[Any]) -> Iterator[Any]:
+        shards = (
+            [_with_absolute_path(item) for item in items[start : start + _SHARD_PICTURES]]
+            for start in range(0, len(items), _SHARD_PICTURES)
+        )
+        return chain.from_iterable(self.map(partial(_listed, work), shards))
+
+    def _submit(self, *call: Any) -> "Future":
+        import dask
+
+        # Tasks carry models and batches by design, so Dask's warning against large graphs does not apply.
+        # The lock keeps two threads from restoring each other's setting.
+        with _config_lock, dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
+            return self.client.submit(*call, pure=False)
+
+    __call__, width = map, count
+
+
+def _with_absolute_path(item: Any) -> Any:
+    """A path, or a named tuple whose `image` is one, made absolute: a worker has its own working folder."""
+    if isinstance(getattr(item, "image", None), Path):
+        return item._replace(image=item.image.absolute())
+    return item.absolute() if isinstance(item, Path) else item
+
+
+def _listed(work: Callable[[Sequence[Any]], Iterable[Any]], shard: Sequence[Any]) -> list[Any]:
+    return list(work(shard))
 
 
 class _Opaque:
@@ -76,37 +108,28 @@ def cluster_for(images: object, spec: "str | Client | None") -> "str | Client | 
 
 
 @contextmanager
-def connect(spec: "str | Client | None") -> Iterator[Mapper]:
-    """A mapper for "local" (new workers on loopback), a scheduler's address, a client, or None (`map`)."""
+def connect(spec: "str | Client") -> Iterator[Cluster]:
+    """The workers of "local" (new ones, on loopback), of a scheduler's address or of a client."""
     if spec is None:
-        yield map
+        yield map  # type: ignore[misc]
         return
     require("cluster", "running on a cluster")
     from concurrent.futures import CancelledError
 
-    import dask
     from dask.system import CPU_COUNT
     from distributed import Client, KilledWorker
     from distributed.comm import CommClosedError
 
     with ExitStack() as stack:
-        # Tasks carry models and batches by design, so Dask's advice against large graphs does not apply.
-        stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}))
         if isinstance(spec, Client):
             client = spec
         elif isinstance(spec, str):
-            # Dask would log tracebacks of its own when the scheduler goes away.
-            for log in map(
-                logging.getLogger, ("distributed.batched", "distributed.client", "distributed.core")
-            ):
-                log.addFilter(quiet := lambda record: not record.exc_info and record.levelno > logging.INFO)
-                stack.callback(log.removeFilter, quiet)
             client = stack.enter_context(local_cluster(CPU_COUNT) if spec == "local" else _joined(spec))
         else:
             raise InputError(f'{spec!r} is no cluster; give "local", a scheduler\'s address or a Dask client')
         try:
             _wait_for_workers(client, 1)
-            yield ClusterMapper(client)
+            yield Cluster(client)
         except KilledWorker as error:
             raise EigenfacesError(
                 "workers died on the same task again and again; give them more memory, or see their logs"

@@ -1,12 +1,15 @@
-"""Work on many pictures at once, with the results in order."""
+"""Running work on threads, with the results in order."""
 
 import math
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
+
+from eigenfaces.runtime import blas
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,24 +21,50 @@ _TIMED_ITEMS = 8
 # Quick items go to a thread in batches that take about this long, to spread the cost of handing them over.
 _BATCH_SECONDS, _MAX_BATCH = 0.002, 12
 
+_this_thread = threading.local()
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on threads once the work proves slow enough to gain from them.
 
-    Reads only a few batches ahead. The function's error is raised in its item's turn.
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], *, threads: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on threads. The function's error is raised in its item's turn.
+
+    By default the first items are timed, and threads start only if the work is slow enough to gain.
+    With `threads`, that many start at once, and at most one more item than that is in flight.
+    BLAS runs on one thread while items are in flight. A call from inside `function` starts no threads.
     """
-    remaining, threads = iter(items), usable_cores()
-    recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
-    for item in remaining:
-        start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
-        result = function(item)
-        recent.append(time.perf_counter() - start)
-        yield result
-        # Going by the quickest of several ignores a first call's imports.
-        if threads > 1 and len(recent) > 1 and min(recent) * len(recent) > _WORTH_A_THREAD * _TIMED_ITEMS:
-            size = min(math.ceil(_BATCH_SECONDS / min(recent)), _MAX_BATCH)
-            yield from _on_threads(function, _batches(remaining, size), threads)
-            return
+    if (threads or usable_cores()) == 1 or _in_pool():
+        yield from map(function, items)
+    elif threads:
+        yield from _on_threads(function, _batches(iter(items), 1), threads, threads + 1)
+    else:
+        remaining, threads = iter(items), usable_cores()
+        recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
+        for item in remaining:
+            start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
+            result = function(item)
+            recent.append(time.perf_counter() - start)
+            yield result
+            # Going by the quickest of several ignores a first call's imports.
+            if len(recent) > 1 and min(recent) * len(recent) > _WORTH_A_THREAD * _TIMED_ITEMS:
+                size = min(math.ceil(_BATCH_SECONDS / min(recent)), _MAX_BATCH)
+                yield from _on_threads(function, _batches(remaining, size), threads, 3 * threads)
+                return
+
+
+def usable_cores() -> int:
+    """How many threads work on pictures."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_THREADS)
+
+
+def thread_count() -> int:
+    """How many threads a fit takes: as many as BLAS may, so OMP_NUM_THREADS and threadpoolctl govern it."""
+    return 1 if _in_pool() else blas.blas_threads() or usable_cores()
+
+
+def _in_pool() -> bool:
+    return getattr(_this_thread, "in_pool", False)
 
 
 def _batches(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
@@ -44,7 +73,7 @@ def _batches(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
 
 
 def _on_threads(
-    function: Callable[[Item], Result], batches: Iterator[list[Item]], threads: int
+    function: Callable[[Item], Result], batches: Iterator[list[Item]], threads: int, in_flight: int
 ) -> Iterator[Result]:
     first = list(islice(batches, 2))
     if len(first) < 2:
@@ -53,27 +82,34 @@ def _on_threads(
     from concurrent.futures import Future, ThreadPoolExecutor
 
     def work(batch: list[Item], results: list[Result]) -> None:
-        for item in batch:
-            results.append(function(item))
+        _this_thread.in_pool = True
+        with blas.serial_blas():
+            for item in batch:
+                results.append(function(item))
 
     def start(batch: list[Item]) -> tuple[Future[None], list[Result]]:
         results: list[Result] = []
-        return pool.submit(work, batch, results), results
+        # The hold lasts as long as the task, so a caller that stops reading results has its BLAS back.
+        blas.hold()
+        try:
+            future = pool.submit(work, batch, results)
+        except BaseException:
+            blas.release()
+            raise
+        future.add_done_callback(lambda _: blas.release())
+        return future, results
 
     pool = ThreadPoolExecutor(threads)
     try:
-        pending = deque(map(start, chain(first, islice(batches, 3 * threads - 2))))
+        pending = deque(map(start, chain(first, islice(batches, in_flight - 2))))
+        first.clear()
         while pending:
             future, results = pending.popleft()
             error = future.exception()
             yield from results
             if error:
                 raise error
+            results.clear()
             pending.extend(map(start, islice(batches, 1)))
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_THREADS)

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.linalg.source import RowSource, Source
-from eigenfaces.runtime.cluster import ClusterMapper, is_dask_array
+from eigenfaces.runtime.cluster import Cluster, is_dask_array
 from eigenfaces.runtime.threads import Mapper
 from eigenfaces.training.batches import BatchSource
 from eigenfaces.training.dask_array import DaskSource, local_source
@@ -38,7 +38,7 @@ def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple
         _check_stack(images.shape)
         if np.isnan(images.shape).any():
             raise InputError("the Dask array's chunk sizes are unknown; call its compute_chunk_sizes() first")
-        if isinstance(mapper, ClusterMapper):
+        if isinstance(mapper, Cluster):
             return DaskSource(images, mapper.client), images.shape[1:]
         return local_source(images), images.shape[1:]
     if np.ndim(getattr(images, "mask", 0)) and images.mask.any():
