@@ -11,8 +11,8 @@ from eigenfaces.evaluation.cutting import Cut, Cutter
 from eigenfaces.evaluation.results import Result
 from eigenfaces.evaluation.rounds import run_splits
 from eigenfaces.evaluation.splits import Splits
-from eigenfaces.imaging.detector_files import YUNET_NAME
 from eigenfaces.imaging.framing import Framing
+from eigenfaces.imaging.networks import NETWORKS
 from eigenfaces.models.registry import DEFAULT_METHOD
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.sources.inputs import gather
@@ -85,4 +85,4 @@ def protocol(data: Path, name: str) -> Protocol:
 
 def use_yunet(data: Path) -> None:
     """Take the detector from the data folder, unless the environment names a copy."""
-    os.environ.setdefault("EIGENFACES_YUNET", str(data / "models" / YUNET_NAME))
+    os.environ.setdefault("EIGENFACES_YUNET", str(data / "models" / NETWORKS["yunet"].file_name))

@@ -14,8 +14,9 @@ from PIL import Image, ImageOps
 
 from benchmarks.measure import Row, at_least, at_most, faster, median_time, parser, report
 from eigenfaces.imaging.decode import load_frame, load_picture
-from eigenfaces.imaging.detector_files import YUNET_NAME, cascade_file
+from eigenfaces.imaging.finder import cascade_file
 from eigenfaces.imaging.framing import Framing, decide_framing
+from eigenfaces.imaging.networks import NETWORKS
 from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.sources.collect import collect
 
@@ -23,7 +24,7 @@ FACES_TO_FIND = {"yunet": 104, "cascade": 100}
 
 
 def framings(data: Path) -> list[Framing]:
-    os.environ["EIGENFACES_YUNET"] = str(data / "models" / YUNET_NAME)
+    os.environ["EIGENFACES_YUNET"] = str(data / "models" / NETWORKS["yunet"].file_name)
     yunet = decide_framing([], "photos")
     return [yunet, Framing.from_settings(yunet.to_settings() | {"detector": "cascade"}, cascade_file)]
 

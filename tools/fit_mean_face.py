@@ -13,8 +13,8 @@ import numpy as np
 
 from eigenfaces.imaging.align import apply, turned
 from eigenfaces.imaging.decode import Picture, load_picture
-from eigenfaces.imaging.detector_files import best_detector
 from eigenfaces.imaging.mean_face import IN_WINDOW, MODEL_PATH, contrasts, look
+from eigenfaces.imaging.networks import network_file
 from eigenfaces.imaging.yunet import YuNet
 from eigenfaces.sources.collect import collect
 
@@ -92,7 +92,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("folder")
     entries = collect(options.parse_args().folder).entries
-    yunet, rng = YuNet(best_detector(download=True)[1]), np.random.default_rng(0)
+    yunet, rng = YuNet(network_file("yunet", download=True)), np.random.default_rng(0)
     originals = [face for entry in entries for face in labelled(load_picture(entry.path).grey, yunet)]
     faces = [varied(*face, rng) for face in originals for _ in range(COPIES)]
     maps = [fit_stage(faces, spread, rng) for spread in STAGES]

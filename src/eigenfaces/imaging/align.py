@@ -70,6 +70,18 @@ def cut(
     return np.asarray(region.transform(size, Image.Transform.AFFINE, data, resample))
 
 
+def cut_colour(picture: Picture, placement: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """As `cut`, but RGB, and black past the picture's edges."""
+    import cv2
+
+    rgb = picture.rgb_at(1 / math.hypot(*placement[:, 0]))
+    scale = np.divide(rgb.shape[1::-1], picture.size)[:, None]
+    placement = placement * scale + [0, 0, 0.5] * (scale - 1)
+    while math.hypot(*placement[:, 0]) > 1.6:
+        rgb, placement = cv2.pyrDown(rgb), placement / 2
+    return cv2.warpAffine(rgb, placement, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
 def _span(start: float, first: float, second: float, margin: float) -> tuple[int, int]:
     """One coordinate's range over a parallelogram, given that of a corner and of the two sides from it."""
     low, high = start + min(first, 0) + min(second, 0), start + max(first, 0) + max(second, 0)

@@ -57,6 +57,7 @@ class Picture:
     bare: bool = False
     # Not a cached_property, whose lock in Python 3.11 lets only one picture be decoded at a time.
     _full: list[np.ndarray] = field(default_factory=list, repr=False)
+    _colour: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
 
     @property
     def grey(self) -> np.ndarray:
@@ -70,6 +71,13 @@ class Picture:
         if not self._full:
             self._full.append(_decode(self.source, "L", self.name, max(self.size))[0])
         return self._full[0]
+
+    def rgb_at(self, scale: float) -> np.ndarray:
+        """The colour picture at no less than `scale` of its size."""
+        side = PREVIEW_SIDE if self.preview.shape[1] >= min(scale, 1) * self.size[0] else max(self.size)
+        if side not in self._colour:
+            self._colour[side] = self.rgb(side)
+        return self._colour[side]
 
     def rgb(self, side: int | None = None) -> np.ndarray:
         """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to `side`."""

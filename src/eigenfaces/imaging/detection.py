@@ -35,6 +35,15 @@ class Detector(Protocol):
     def find(self, picture: Picture) -> list[Detection]: ...
 
 
+def at_point(detections: list[Detection], point: np.ndarray) -> Detection | None:
+    """Of the detections whose boxes hold the point, the one that has it nearest its middle."""
+
+    def offset(face: Detection) -> float:
+        return float(np.abs((point - face.centre) / face.box[2:]).max())
+
+    return min((face for face in detections if offset(face) <= 0.5), key=offset, default=None)
+
+
 def distinct(detections: list[Detection]) -> list[Detection]:
     """One detection for each face, the surest, where several share most of the smaller one's box."""
     if len(detections) < 2:

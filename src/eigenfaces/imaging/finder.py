@@ -4,18 +4,24 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from eigenfaces import extras
-from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detection import Detection, Detector
+from eigenfaces.errors import MissingExtraError
+from eigenfaces.imaging.align import cut
+from eigenfaces.imaging.decode import Picture, load_picture
+from eigenfaces.imaging.detection import SURROUND, Detection, Detector, at_point, in_picture
 from eigenfaces.imaging.mean_face import filling_face, fills, settle
+from eigenfaces.imaging.networks import NETWORKS, network_file
 
 DETECTORS = ("yunet", "cascade")
 
 _SURELY_A_FACE = 0.47
+_BOX_VIEW_SIDE = 128
 # OpenCV swaps its own module while it is imported, so a second thread could get half of it.
 _LOADING = threading.Lock()
 
@@ -51,8 +57,37 @@ class Finder:
             return [replace(detections[0], landmarks=max(ends, key=lambda end: end[1])[0])]
         return sorted(detections, key=lambda detection: -detection.area)
 
+    def find_in_box(self, picture: Picture, box: np.ndarray) -> Detection | None:
+        """The face in a box (x, y, width, height), sought in an enlarged view of just that part."""
+        side, middle = 2 * max(*box[2:], 8), box[:2] + box[2:] / 2
+        step = min(side, 2 * max(picture.size)) / _BOX_VIEW_SIDE
+        back = np.column_stack([np.eye(2) * step, middle - step * _BOX_VIEW_SIDE / 2])
+        part = load_picture(cut(picture, back, (_BOX_VIEW_SIDE, _BOX_VIEW_SIDE), fill=SURROUND))
+        return at_point(
+            [in_picture(face.box, face.landmarks, face.confidence, back) for face in self.find(part)], middle
+        )
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Finder, (self.name, self.file)
+
+
+def best_finder(*, download: bool) -> Finder:
+    """YuNet if its file can be had, or else the cascade that comes with OpenCV."""
+    file = network_file("yunet", download)
+    return Finder("yunet", file) if file else Finder("cascade", cascade_file())
+
+
+def cascade_file() -> bytes:
+    spec = PathFinder.find_spec("cv2")  # Without the cost of importing it.
+    try:
+        return (
+            Path(str(spec and spec.origin)).parent / "data" / "haarcascade_frontalface_alt2.xml"
+        ).read_bytes()
+    except OSError as error:
+        raise MissingExtraError(
+            "this OpenCV has no face cascade: set EIGENFACES_YUNET to a copy of "
+            f"{NETWORKS['yunet'].file_name}, or replace it with opencv-contrib-python-headless"
+        ) from error
 
 
 @lru_cache(maxsize=4)

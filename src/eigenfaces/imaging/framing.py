@@ -1,7 +1,7 @@
 """From a picture to the crops that a gallery compares: taken whole, or found and aligned."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 
 from eigenfaces import extras
 from eigenfaces.errors import InputError, LimitError, StoreError
+from eigenfaces.imaging import portrait
 from eigenfaces.imaging.align import cut, similarity
-from eigenfaces.imaging.decode import Picture, resize
-from eigenfaces.imaging.detection import Detection
-from eigenfaces.imaging.detector_files import best_detector
-from eigenfaces.imaging.finder import DETECTORS, Finder
+from eigenfaces.imaging.decode import ImageLike, Picture, load_picture, resize
+from eigenfaces.imaging.detection import Detection, at_point
+from eigenfaces.imaging.face import Face, Wants
+from eigenfaces.imaging.finder import DETECTORS, Finder, best_finder
 from eigenfaces.imaging.mean_face import fills, settle, span
 from eigenfaces.imaging.survey import survey, usual_size
 from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
@@ -32,19 +33,6 @@ _LEEWAY = 1.35
 _SURELY_A_CROP, _LIKELY_A_CROP = 0.55, 0.4
 # Unlike YuNet's, the cascade's weaker finds are often false.
 _SURE_CASCADE = 0.85
-
-
-@dataclass(frozen=True, eq=False)
-class Face:
-    """`box` is [x, y, width, height] and `landmarks` (5, 2), in the upright picture; `crop` is uint8 (h, w).
-
-    A picture taken whole has no landmarks. `is_sure` says that a detector vouches for the face.
-    """
-
-    box: list[int]
-    crop: np.ndarray = field(repr=False)
-    landmarks: np.ndarray | None = field(default=None, repr=False)
-    is_sure: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,28 +98,53 @@ class Framing:
             "(YuNet, which finds more turned heads, was not available; see EIGENFACES_YUNET)"
         )
 
-    def faces(self, picture: Picture) -> list[Face]:
-        """The picture's faces, the largest first."""
-        found = self._find(picture)
-        return [self._whole(picture)] if found is None else [self._aligned(picture, face) for face in found]
+    def load(self, image: ImageLike, name: str | None = None, wants: Wants = "crop") -> Picture:
+        """Decode a picture in the way that is quickest for what will be cut from it."""
+        return load_picture(image, name)
 
-    def enrolment_face(self, picture: Picture) -> Face:
-        """The picture's one face, or the one that is clearly its subject."""
+    def faces(self, picture: Picture, wants: Wants = "crop") -> list[Face]:
+        """The picture's faces, the largest first. Their boxes do not depend on `wants`."""
         found = self._find(picture)
         if found is None:
-            return self._whole(picture)
-        if not found:
+            return [self._whole(picture, wants)]
+        return [self._aligned(picture, face, wants) for face in found]
+
+    def enrolment_face(self, picture: Picture, wants: Wants = "crop") -> Face:
+        """The picture's one face, or the one that is clearly its subject."""
+        return self.subject(self.faces(picture, wants), picture.size, picture.name)
+
+    def subject(self, faces: Sequence[Face], picture_size: tuple[int, int], name: str | None = None) -> Face:
+        """The one face, or the one that is clearly the subject. An error starts with `name`, if given."""
+        start = f"{name}: " if name else ""
+        if not faces:
             raise InputError(
-                f"{picture.name}: no face was found; to take pictures whole, start a gallery with --crops"
+                f"{start}no face was found; to take pictures whole, start a gallery with --crops"
                 if self.mode == "photos"
-                else f"{picture.name}: holds no face, and is not shaped like the gallery's crops"
+                else f"{start}holds no face, and is not shaped like the gallery's crops"
             )
-        found.sort(key=lambda face: -_prominence(face, picture))
-        if not all(_outweighs(found[0], other, picture) for other in found[1:]):
+        first, *others = sorted(faces, key=lambda face: -_prominence(face, picture_size))
+        if not all(_outweighs(first, other, picture_size) for other in others):
             raise InputError(
-                f"{picture.name}: holds {len(found)} faces, none clearly the subject; crop it to one person"
+                f"{start}holds {len(faces)} faces, none clearly the subject; crop it to one person"
             )
-        return self._aligned(picture, found[0])
+        return first
+
+    def face_at(self, picture: Picture, box: Sequence[float], wants: Wants = "crop") -> Face:
+        """The face that holds the middle of `box` [x, y, width, height]."""
+        if np.shape(box) != (4,) or not (np.isfinite(box).all() and min(box[2:]) >= 0):
+            raise InputError(f"{picture.name}: the box is {box!r}, but must be [x, y, width, height]")
+        middle = np.add(box[:2], np.divide(box[2:], 2))
+        if not ((middle >= 0) & (middle <= picture.size)).all():
+            raise InputError(f"{picture.name}: no face lies at {list(box)}")
+        found = self._find(picture)
+        if found is None:
+            return self._whole(picture, wants)
+        face = at_point(found, middle) or (
+            self.finder and self.finder.find_in_box(picture, np.array(box, float))
+        )
+        if not face:
+            raise InputError(f"{picture.name}: no face lies at {list(box)}")
+        return self._aligned(picture, face, wants)
 
     def _find(self, picture: Picture) -> list[Detection] | None:
         """The faces to cut out, or None if the picture is itself a crop."""
@@ -172,16 +185,25 @@ class Framing:
             extras.require(
                 "photos", f"{picture.name}: is not like the gallery's crops, and finding its faces"
             )
-        found = (self.finder or Finder(*best_detector(download=False))).find(picture)
+        found = (self.finder or best_finder(download=False)).find(picture)
         if len(found) == 1 and fills(found[0].landmarks, picture):
             return None if shaped and _close(span(found[0].landmarks), span(expected)) else found
         return None if shaped and not found else found
 
-    def _whole(self, picture: Picture) -> Face:
+    def _whole(self, picture: Picture, wants: Wants) -> Face:
         scale = 2 * max(self.size[0] / picture.size[0], self.size[1] / picture.size[1])
-        return Face([0, 0, *picture.size], resize(picture.grey_at(scale), self.size))
+        box, crop = [0, 0, *picture.size], resize(picture.grey_at(scale), self.size)
+        if wants == "crop" or self.landmarks is None:
+            return Face(box, crop)
+        usual = np.multiply(self.landmarks, picture.size) - 0.5
+        landmarks, likeness = settle(picture, usual)
+        return Face(
+            box,
+            crop,
+            portrait=portrait.from_picture(picture, landmarks if likeness >= _LIKELY_A_CROP else usual),
+        )
 
-    def _aligned(self, picture: Picture, face: Detection) -> Face:
+    def _aligned(self, picture: Picture, face: Detection, wants: Wants) -> Face:
         # Crops that were squeezed into `size` need a photo's face squeezed likewise.
         width, height = self.native or self.size
         frame = self.size[0], min(max(1, round(self.size[0] * height / width)), MAX_CROP_SIDE)
@@ -190,7 +212,8 @@ class Framing:
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
         is_sure = self.detector == "yunet" or face.confidence >= _SURE_CASCADE
-        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, is_sure)
+        colour = None if wants == "crop" else portrait.from_picture(picture, face.landmarks)
+        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, is_sure, colour)
 
 
 def decide_framing(
@@ -201,7 +224,7 @@ def decide_framing(
     if mode != "photos":
         if not pictures:
             raise InputError("there is no readable picture to start the gallery from")
-        finder = Finder(*best_detector(download=False)) if extras.installed("photos") else None
+        finder = best_finder(download=False) if extras.installed("photos") else None
         are_crops, landmarks = survey(pictures, None if mode else finder)
         if mode or are_crops:
             native = usual_size(pictures)
@@ -211,7 +234,7 @@ def decide_framing(
             return Framing("crops", size, native, _points(landmarks), finder)
     purpose = "finding faces in photos"
     extras.require("photos", purpose if mode else f"these look like photos (if not, give --crops); {purpose}")
-    finder = Finder(*best_detector(download=True))
+    finder = best_finder(download=True)
     return Framing("photos", size or PHOTO_SIZE, PHOTO_SIZE, _points((LANDMARKS + 0.5) / PHOTO_SIZE), finder)
 
 
@@ -231,17 +254,20 @@ def checked_size(size: Any) -> tuple[int, int]:
     return _pair(size)
 
 
-def _outweighs(subject: Detection, other: Detection, picture: Picture) -> bool:
+def _outweighs(subject: Face, other: Face, picture_size: tuple[int, int]) -> bool:
     """Whether the other is a bystander. The middle one of a row of equals does not make the rest so."""
-    cut_off = (other.box[:2] < 0).any() or (other.box[:2] + other.box[2:] > picture.size).any()
-    smaller = subject.area >= _LARGER * other.area
-    return (smaller or cut_off) and _prominence(subject, picture) >= _DOMINANCE * _prominence(other, picture)
+    x, y, width, height = other.box
+    is_cut_off = min(x, y, picture_size[0] - x - width, picture_size[1] - y - height) <= 0
+    is_smaller = math.prod(subject.box[2:]) >= _LARGER * width * height
+    stands_out = _prominence(subject, picture_size) >= _DOMINANCE * _prominence(other, picture_size)
+    return (is_smaller or is_cut_off) and stands_out
 
 
-def _prominence(face: Detection, picture: Picture) -> float:
+def _prominence(face: Face, picture_size: tuple[int, int]) -> float:
     """A face's area, discounted with its distance from the middle, where photographers put their subject."""
-    offset = (face.centre - np.divide(picture.size, 2)) / picture.size
-    return face.area * math.exp(-8 * float(offset @ offset))
+    x, y, width, height = face.box
+    across, down = (x + width / 2) / picture_size[0] - 0.5, (y + height / 2) / picture_size[1] - 0.5
+    return width * height * math.exp(-8 * (across**2 + down**2))
 
 
 def _close(first: float, second: float) -> bool:

@@ -9,8 +9,8 @@ from eigenfaces.errors import StoreError
 from eigenfaces.imaging.align import cut, similarity, tilt, turned
 from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
 from eigenfaces.imaging.detection import SURROUND, Detection, distinct, in_picture, view
-from eigenfaces.imaging.detector_files import is_yunet
 from eigenfaces.imaging.mean_face import IN_WINDOW, settle
+from eigenfaces.imaging.networks import is_known
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
@@ -30,7 +30,7 @@ _STILL_TURNING, _MAX_LOOKS = 8.0, 4
 class YuNet:
     def __init__(self, model: bytes) -> None:
         # A gallery may come from anyone, and OpenCV's model reader is not made for hostile files.
-        if not is_yunet(model):
+        if not is_known("yunet", model):
             raise StoreError("the gallery's copy of the face detector is damaged")
         self._model = np.frombuffer(model, np.uint8)
         self._nets = threading.local()
