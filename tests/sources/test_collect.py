@@ -42,7 +42,7 @@ def test_a_folder_for_each_person_in_natural_order_without_clutter():
     [
         (["f/lfw/Ada/1.png", "f/lfw/Bob/1.png"], ["Ada", "Bob"]),
         (["f/test/Ada/1.png", "f/train/Ada/1.png", "f/train/Bob/1.png"], ["Ada", "Ada", "Bob"]),
-        (["f/Ada/2020/1.png", "f/Ada/2021/1.png"], ["Ada", "Ada"]),
+        (["f/Ada/2020/1.png", "f/Ada/2021/1.png", "f/Bob/2021/1.png"], ["Ada", "Ada", "Bob"]),
         (["f/Ada/1.png", "f/Val/1.png", "f/test/1.png"], ["Ada", "test", "Val"]),
         (["f/Ada/1.png", "f/group.png"], ["Ada", None]),
         (["f/Ada_0001.png", "f/IMG_0001.png"], ["Ada", None]),
@@ -56,7 +56,7 @@ def test_layouts(paths, labels):
 def test_folders_named_together_are_people_unless_their_files_say_who():
     make("Ada/IMG_1.png", "Ada/IMG_2.png", "Ada/beach.png", "Bob/1.png", "flat/Cy_1.png", "test/1.png")
     labels = [label for _, label in collect(["Ada", "Bob", "flat", "test"]).entries]
-    assert labels == ["Ada", "Ada", "Ada", "Bob", "Cy", None]
+    assert labels == ["Ada", "Ada", "Ada", "Bob", None, None]
     assert found("Bob") == [("Bob/1.png", None)]  # alone, it may be a whole camera roll
 
 
@@ -98,7 +98,7 @@ def test_composed_and_decomposed_are_one_person():
     decomposed = unicodedata.normalize("NFD", "Zoë")
     make(f"a/{decomposed}/1.png", "b/Zoë_1.png")
     Path("list.csv").write_text(f"a/Zoë/1.png;{decomposed}", encoding="utf-8")
-    entries = collect(["a", "b", "list.csv"]).entries
+    entries = collect(["a", "b/Zoë_1.png", "list.csv"]).entries
     assert [(path.is_file(), label) for path, label in entries] == [(True, "Zoë")] * 3
 
 

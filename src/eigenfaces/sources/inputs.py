@@ -12,9 +12,10 @@ import numpy as np
 
 from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.video import is_clip
-from eigenfaces.sources.collect import collect
-from eigenfaces.sources.file_names import labels_from
-from eigenfaces.sources.naming import NamesFrom
+from eigenfaces.sources.clutter import is_brought_by_wildcard
+from eigenfaces.sources.collect import collect, whole_path
+from eigenfaces.sources.listing import Listing
+from eigenfaces.sources.naming import NAMELESS, NamesFrom, names_for_files
 
 Images: TypeAlias = ImageLike | Iterable[ImageLike]
 
@@ -36,6 +37,7 @@ class Inputs:
     pictures: list[Input] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # files that are not pictures
+    unnamed: dict[str, str] = field(default_factory=dict)  # file -> why it has no label, and the way out
 
 
 def file_of(image: ImageLike) -> str | None:
@@ -46,37 +48,53 @@ def file_of(image: ImageLike) -> str | None:
 
 
 def gather(images: Images, names_from: NamesFrom | None = None) -> Inputs:
-    """List one picture, a stack or any sequence of them. Paths may also be folders, lists and clips."""
+    """List one picture, a stack or any sequence of them, with their labels.
+
+    Paths may also be folders, lists and clips. Pictures in a folder called `unsorted` are skipped.
+    """
     inputs = Inputs()
-    for kind, run in groupby(_each(images), key=_kind):
-        if kind == "clip":
-            inputs.pictures += [
-                Input(Path(clip), str(clip), labels_from([Path(clip).stem])[0]) for clip in run
-            ]
-        elif kind == "path":
-            listing = collect(run, names_from)
-            inputs.pictures += [Input(entry.path, str(entry.path), entry.label) for entry in listing.entries]
-            inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
-            inputs.skipped += map(str, listing.skipped)
-        else:
+    for kind, group in groupby(_each(images), key=_kind):
+        run = list(group)
+        if kind == "memory":
             for image in run:
                 inputs.pictures.append(_unlisted(image, len(inputs.pictures)))
+            continue
+        listing = _clips(run, names_from) if kind == "clip" else collect(run, names_from)
+        inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
+        inputs.skipped += map(str, listing.skipped)
+        for path, label in listing.entries:
+            problem = None if label else listing.unnamed.get(path, NAMELESS.problem)
+            if problem:
+                inputs.unnamed[str(path)] = problem
+            if label or problem:
+                inputs.pictures.append(Input(path, str(path), label))
+            else:
+                inputs.skipped.append(str(path))
     return inputs
 
 
 def in_order(images: Images) -> list[Input]:
-    """Like `gather` without the labels, and with each failure in its source's place."""
+    """Every picture, for jobs that need no labels, with each failure in its source's place."""
     ordered: list[Input] = []
-    for image in _each(images):
+    each = list(_each(images))
+    for image in each:
         if (kind := _kind(image)) == "clip":
             ordered.append(Input(image, str(image), problem=f"{image}: is a video; use `eigenfaces watch`"))
-        elif kind == "path":
-            inputs = gather(image)
-            ordered += [Input(file, file, problem=message) for file, message in inputs.failures]
-            ordered += inputs.pictures
-        else:
+        elif kind == "memory":
             ordered.append(_unlisted(image, len(ordered)))
+        elif len(each) == 1 or not is_brought_by_wildcard(Path(image)):
+            listing = collect(image)
+            ordered += [Input(str(path), str(path), problem=message) for path, message in listing.failures]
+            ordered += [Input(path, str(path), label) for path, label in listing.entries]
     return ordered
+
+
+def _clips(clips: Iterable[Any], names_from: NamesFrom | None) -> Listing:
+    listing, paths = Listing(), [Path(clip) for clip in clips]
+    namings = names_for_files([whole_path(path).with_suffix("") for path in paths], names_from)
+    for path, naming in zip(paths, namings, strict=True):
+        listing.add(path, naming)
+    return listing
 
 
 def _kind(image: ImageLike) -> str:

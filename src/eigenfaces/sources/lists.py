@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eigenfaces.errors import InputError, LimitError
+from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.imaging.formats import SUFFIXES
 from eigenfaces.sources.listing import Entry, Listing
 from eigenfaces.sources.names import clean_name
@@ -24,7 +25,7 @@ _LABEL_HEADINGS = ("label", "person", "name", "subject", "identity", "class", "i
 def read_text(path: Path) -> str:
     """A list's text, with plain line ends."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with not_a_gallery(path), path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_LIST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
