@@ -16,6 +16,7 @@ from eigenfaces.sources.clutter import is_clutter, is_sidecar
 Kind: TypeAlias = Literal["picture", "other", "unreadable"]
 
 PICTURE_SUFFIXES = (*SUFFIXES, *UNREAD_SUFFIXES)
+_DATABASE_SUFFIXES = (".gallery", "-journal", "-wal", "-shm")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -47,8 +48,8 @@ def looks_like_picture(path: str | os.PathLike[str]) -> bool:
     name = os.fspath(path).lower()
     if name.endswith(PICTURE_SUFFIXES):
         return True
-    if name.endswith(("-journal", "-wal", "-shm")) or not os.path.isfile(path):  # noqa: PTH113
-        return False  # SQLite's side files, and pipes, which can be read only once
+    if name.endswith(_DATABASE_SUFFIXES) or not os.path.isfile(path):  # noqa: PTH113
+        return False  # also for a pipe, which can be read only once
     try:
         with not_a_gallery(path), Path(path).open("rb", buffering=0) as file:
             return is_picture(file.read(SIGNATURE_BYTES))
