@@ -194,7 +194,7 @@ class Collection:
         """By face, and then by person."""
         found: dict[int, dict[int, Verdict]] = {}
         for face, person, kind in self._run(
-            "SELECT face, person, kind FROM json_each(?) AS wanted CROSS JOIN verdicts ON face = wanted.value",
+            "SELECT face, person, kind FROM json_each(?) CROSS JOIN verdicts ON face = value",
             (json.dumps(faces),),
         ):
             found.setdefault(face, {})[person] = kind
