@@ -11,11 +11,11 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.merge import update_eigenspace
-from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.runtime.budget import parse_memory
-from eigenfaces.runtime.cluster import cluster_for, connect
+from eigenfaces.runtime.cluster import cluster_for
+from eigenfaces.runtime.workers import workers_for
 from eigenfaces.store.model_file import read_model, write_model
+from eigenfaces.training.fitting import fit_source, update_from_source
 from eigenfaces.training.inputs import is_picture, pictures_source, source_of
 
 if TYPE_CHECKING:
@@ -51,13 +51,13 @@ class FaceSpace:
         """
         components, budget = checked_components(n_components), parse_memory(memory)
         wanted = None if size is None else _shape_for(size)
-        with connect(cluster_for(images, cluster)) as mapper:
-            source, shape = source_of(images, wanted, mapper)
+        with workers_for(cluster_for(images, cluster)) as workers:
+            source, shape = source_of(images, wanted, workers)
             if wanted not in (None, shape):
                 raise InputError(
                     f"arrays are not scaled: these have shape {shape}, but size asks for {wanted}"
                 )
-            return cls(fit_eigenspace(source, components, memory=budget, mapper=mapper), shape, components)
+            return cls(fit_source(source, components, budget, workers), shape, components)
 
     def update(
         self,
@@ -75,11 +75,11 @@ class FaceSpace:
         budget = parse_memory(memory)
         if isinstance(images, np.ndarray) and images.shape in (self.shape, self.eigenspace.mean.shape):
             images = images[None]
-        with connect(cluster_for(images, cluster)) as mapper:
-            source, shape = source_of(images, self.shape, mapper)
+        with workers_for(cluster_for(images, cluster)) as workers:
+            source, shape = source_of(images, self.shape, workers)
             if shape not in (self.shape, self.eigenspace.mean.shape):
                 raise self._wrong_shape(getattr(images, "shape", shape))
-            space = update_eigenspace(self.eigenspace, source, components, memory=budget, mapper=mapper)
+            space = update_from_source(self.eigenspace, source, components, budget, workers)
         return type(self)(space, self.shape, components)
 
     @property

@@ -10,23 +10,27 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg import plan
+from eigenfaces.linalg import costs
 from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
 from tests.reference_svd import assert_matches_svd, samples, svd
 
 SHAPES = {"gram": (90, 2500), "covariance": (2500, 90), "iteration": (300, 600)}
 
 
+def always(*_):
+    return True
+
+
 @pytest.fixture(params=SHAPES)
 def shape(request, monkeypatch):
     """A shape of samples for each solver."""
     if request.param == "iteration":
-        monkeypatch.setattr(plan, "MAX_EXACT", 0)
+        monkeypatch.setattr(costs, "iteration_pays", always)
     return SHAPES[request.param]
 
 
 def check(rows, components, k=None):
-    loose = {"values_within": 1e-3, "vectors_within": 0.05} if plan.MAX_EXACT == 0 else {}
+    loose = {"values_within": 1e-3, "vectors_within": 0.05} if costs.iteration_pays is always else {}
     assert_matches_svd(fit_eigenspace(rows, components), rows, components if k is None else k, **loose)
 
 

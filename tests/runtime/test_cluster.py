@@ -13,10 +13,11 @@ import pytest
 
 from eigenfaces import FaceSpace
 from eigenfaces.errors import InputError
-from eigenfaces.linalg import plan
-from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.runtime import cluster
 from eigenfaces.runtime.cluster import connect, local_cluster
+from eigenfaces.runtime.sources import RowSource
+from eigenfaces.training import plan
+from eigenfaces.training.fitting import fit_source
 from tests.reference_svd import assert_matches_svd, samples
 
 SHAPES = {"gram": (60, 20, 15), "covariance": (900, 10, 8), "iteration": (200, 20, 15)}
@@ -93,10 +94,10 @@ def test_results_come_in_order_and_errors_as_they_are(client):
             raise InputError("thirty")
         return pair[0] / 2
 
-    with connect(client) as mapper:
-        assert list(mapper(halve, ((n, abs) for n in range(20)))) == [n / 2 for n in range(20)]
+    with connect(client) as workers:
+        assert list(workers.map(halve, ((n, abs) for n in range(20)))) == [n / 2 for n in range(20)]
         with pytest.raises(InputError, match="thirty"):
-            list(mapper(halve, ((n,) for n in range(40))))
+            list(workers.map(halve, ((n,) for n in range(40))))
 
 
 def test_nothing_listens_beyond_loopback(client):
@@ -108,11 +109,11 @@ def test_nothing_listens_beyond_loopback(client):
 
 def test_workers_read_their_own_shards_and_one_may_be_killed(client, tmp_path):
     rows = samples(6000, 100)
-    with connect(client) as mapper:
-        calm = fit_eigenspace(Witness(rows, tmp_path), 10, mapper=mapper)
+    with connect(client) as workers:
+        calm = fit_source(RowSource(Witness(rows, tmp_path)), 10, None, workers)
         readers = {int(path.suffix[1:]) for path in tmp_path.iterdir() if path.stem != "0"}
         assert readers <= set(client.run(os.getpid).values())
-        troubled = fit_eigenspace(Witness(rows, tmp_path, fatal=4024), 10, mapper=mapper)
+        troubled = fit_source(RowSource(Witness(rows, tmp_path, fatal=4024)), 10, None, workers)
     assert (tmp_path / "killed").exists()
     assert troubled.count == 6000
     np.testing.assert_array_equal(troubled.basis, calm.basis)
@@ -136,8 +137,8 @@ def test_a_scheduler_that_goes_away_is_our_error():
         "from eigenfaces import EigenfacesError\n"
         "from eigenfaces.runtime.cluster import connect\n"
         "try:\n"
-        "    with connect(sys.argv[1]) as mapper:\n"
-        "        for _ in mapper(time.sleep, [0.05] * 2000): print(flush=True)\n"
+        "    with connect(sys.argv[1]) as workers:\n"
+        "        for _ in workers.map(time.sleep, [0.05] * 2000): print(flush=True)\n"
         "except EigenfacesError as error: sys.exit(str(error))\n"
     )
     with socket.create_server(("127.0.0.1", 0)) as free:

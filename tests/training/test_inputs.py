@@ -7,7 +7,7 @@ from PIL import Image
 
 from eigenfaces import FaceSpace
 from eigenfaces.errors import InputError
-from eigenfaces.linalg import plan
+from eigenfaces.training import plan
 from tests.reference_svd import assert_matches_svd, samples
 
 

@@ -1,4 +1,4 @@
-"""Pure array functions: solvers, merging and nearest neighbours."""
+"""The algebra: eigenspaces, their solvers, merging and nearest neighbours. `solvers` has the maths."""
 
 from typing import TYPE_CHECKING, Any
 

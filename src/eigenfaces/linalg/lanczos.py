@@ -18,8 +18,8 @@ class Search:
     capacity: int
     tolerance: float  # on ‖Av − λv‖ / λ, which bounds the relative error of λ
     noise: float  # of the products, as a share of the largest eigenvalue
-    first_check: int = 0  # a smaller basis has no hope, so is not worth solving
-    check_growth: float = 1
+    first_check: int = 0  # convergence is first checked at this many vectors
+    check_growth: float = 1  # and again each time that they have grown by this factor
 
     @property
     def room(self) -> int:
@@ -68,44 +68,44 @@ def _converge(
     _orthonormalise(basis[:block], basis[:0], random)
     used, restarts, scale = block, 0, 0.0
     while restarts <= _MAX_RESTARTS:
-        last, ahead = slice(used - block, used), basis[used : used + block]
-        ahead[:] = multiply(basis[last])
+        last, next_block = slice(used - block, used), basis[used : used + block]
+        next_block[:] = multiply(basis[last])
         # Products are squared below, so their size is brought near 1 to stay in range.
-        scale = scale or float(max(ahead.max(), -ahead.min())) or 1.0
-        ahead /= scale
-        projected[last, :used] = overlaps = ahead @ basis[:used].T
-        ahead -= overlaps @ basis[:used]
-        coupling = _orthonormalise(ahead, basis[:used], random)
+        scale = scale or float(max(next_block.max(), -next_block.min())) or 1.0
+        next_block /= scale
+        projected[last, :used] = overlaps = next_block @ basis[:used].T
+        next_block -= overlaps @ basis[:used]
+        coupling = _orthonormalise(next_block, basis[:used], random)
         full = used + 2 * block > search.capacity
         if full or used >= check_at:
             check_at = int(used * search.check_growth)
-            values, mixes = np.linalg.eigh(projected[:used, :used])
-            values, mixes = values[::-1], np.ascontiguousarray(mixes.T[::-1])
+            values, ritz = np.linalg.eigh(projected[:used, :used])
+            values, ritz = values[::-1], np.ascontiguousarray(ritz.T[::-1])
             k, zero = needed(values * scale), search.noise * max(values[0], 1e-6)
             if values[-1] <= zero:  # the rank may be used up, and then one zero stands for them all
                 k = min(k, int(np.count_nonzero(values > zero)) + 1)
-            residuals = np.linalg.norm(mixes[:k, last] @ coupling, axis=1)
+            residuals = np.linalg.norm(ritz[:k, last] @ coupling, axis=1)
             allowed = np.maximum(search.tolerance * values[:k], zero)
             if k <= used and np.all(residuals <= allowed):
-                return values[:k] * scale, mixes[:k] @ basis[:used]
+                return values[:k] * scale, ritz[:k] @ basis[:used]
             if full:
                 if k > search.room and restarts:
                     return None
                 kept = min(used - block, (min(k, search.room) + used) // 2)
-                _restart(basis, projected, values[:kept], mixes[:kept], block)
+                _restart(basis, projected, values[:kept], ritz[:kept], block)
                 used, restarts, check_at = kept, restarts + 1, 0
         used += block
     raise EigenfacesError("the eigenfaces did not converge; allow more memory, or ask for fewer components")
 
 
 def _restart(
-    basis: np.ndarray, projected: np.ndarray, values: np.ndarray, mixes: np.ndarray, block: int
+    basis: np.ndarray, projected: np.ndarray, values: np.ndarray, ritz: np.ndarray, block: int
 ) -> None:
-    """Shrink the basis, in place, to the best estimates so far and the block ahead."""
-    kept, used = mixes.shape
+    """Shrink the basis, in place, to the best estimates so far and the next block."""
+    kept, used = ritz.shape
     for start in range(0, basis.shape[1], 1024):
         strip = basis[:, start : start + 1024]
-        strip[:kept] = mixes @ strip[:used]
+        strip[:kept] = ritz @ strip[:used]
     basis[kept : kept + block] = basis[used : used + block]
     projected[:] = 0
     projected[range(kept), range(kept)] = values
@@ -115,15 +115,15 @@ def _orthonormalise(rows: np.ndarray, basis: np.ndarray, random: np.random.Gener
     """Make rows (b, size) orthonormal to each other and to the basis, in place; old = result @ new."""
     factor = None
     while True:
-        squares, turn = np.linalg.eigh(rows @ rows.T)
+        squares, rotation = np.linalg.eigh(rows @ rows.T)
         floor = 1e-14 * squares[-1] + 1e-60
         if squares[0] <= floor:
             # The rows are dependent, as when the operator's rank is used up. Noise at the level of
             # rounding moves no answer, and gives the next round new directions.
             rows += random.standard_normal(rows.shape) * (1e-7 * np.sqrt(floor / rows.shape[1]))
         lengths = np.sqrt(np.maximum(squares, floor))
-        rows[:] = (turn / lengths).T @ rows
-        factor = turn * lengths if factor is None else factor @ (turn * lengths)
+        rows[:] = (rotation / lengths).T @ rows
+        factor = rotation * lengths if factor is None else factor @ (rotation * lengths)
         # Scaling short rows up has magnified their rounding errors along the basis.
         overlaps = rows @ basis.T
         rows -= overlaps @ basis

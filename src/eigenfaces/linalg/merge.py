@@ -1,87 +1,61 @@
 """Adding samples to an eigenspace without the samples that made it."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.errors import InputError
-from eigenfaces.linalg.choice import Choice, Components, checked_components
+from eigenfaces.linalg.choice import Choice, Components
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.rows import Rows
-from eigenfaces.linalg.solve import as_source, fit_eigenspace
-from eigenfaces.linalg.source import RowSource, Source
-from eigenfaces.runtime.budget import machine_memory
-from eigenfaces.runtime.threads import Mapper
-
-# Up to this many new samples are merged as they are; more are first reduced to a space of their own.
-_WHOLE_ROWS = 2000
+from eigenfaces.linalg.solve import fit_eigenspace
 
 
+class _Group(NamedTuple):
+    size: int
+    mean: np.ndarray
+    total: float  # the trace of the whole scatter
+    root: np.ndarray  # rows S (any, d) such that SᵀS is the scatter, as far as it was kept
+
+
+@np.errstate(invalid="ignore", over="ignore")  # the fit refuses what is not finite
 def update_eigenspace(
     space: Eigenspace,
-    rows: Rows | Source,
+    more: np.ndarray | Eigenspace,
     components: Components = None,
-    *,
-    memory: int | None = None,
-    mapper: Mapper = map,
+    fit: Callable[[np.ndarray, Components], Eigenspace] = fit_eigenspace,
 ) -> Eigenspace:
-    """The space of the old samples and these rows together. Options are those of `fit_eigenspace`.
+    """The space of the old samples together with more rows (n, d), or with another space's samples.
 
     The mean, count and total variance are exact. So is the rest, but for the directions that were cut.
     """
-    components = checked_components(components)
-    source = as_source(rows)
-    count, width = source.shape
-    if width != len(space.mean):
-        raise InputError(f"the space has images of {len(space.mean):,} pixels, but these have {width:,}")
-    whole = isinstance(source, RowSource) and 64 * count * width <= (memory or machine_memory() // 8)
-    if whole and count <= _WHOLE_ROWS and mapper is map:
-        spread = source.first(count).astype(np.float64)
-        with np.errstate(invalid="ignore", over="ignore"):  # the fit below refuses what is not finite
-            mean = spread.mean(axis=0)
-            spread -= mean
-        scatter = float(np.vdot(spread, spread))
-    else:
-        new = fit_eigenspace(source, _generous(components), memory=memory, mapper=mapper)
-        spread, mean, count = _spread(new), new.mean.astype(np.float64), new.count
-        scatter = new.total_variance * (count - 1)
-    both = space.count + count
-    # The scatter of two groups is each one's own, and that of their two means.
-    gap = mean - space.mean
-    between = gap * np.sqrt(space.count * count / both)
-    scatter += space.total_variance * (space.count - 1) + float(between @ between)
-    samples = np.concatenate([_spread(space), spread, [between, np.zeros(width)]], dtype=space.basis.dtype)
-    del spread
-    _balance(samples)
-    left = memory and max(0, memory - samples.nbytes)
-    merged = fit_eigenspace(samples, components if isinstance(components, int) else 1.0, memory=left)
-    values = merged.eigenvalues * (len(samples) - 1)
-    k = Choice(components, scatter, (both, width)).count(values)
-    return replace(
-        merged,
-        mean=(space.mean + gap * (count / both)).astype(space.mean.dtype),
-        basis=merged.basis if k >= len(values) else merged.basis[:k].copy(),
-        eigenvalues=values[:k] / (both - 1),
-        count=both,
-        total_variance=scatter / (both - 1),
-    )
+    old, new = _group(space), _group(more)
+    count, width = old.size + new.size, len(old.mean)
+    # The scatter of two groups is each one's own, plus that of their two means.
+    gap = new.mean - old.mean
+    between = gap * np.sqrt(old.size * new.size / count)
+    mean, total = old.mean + gap * (new.size / count), old.total + new.total + float(between @ between)
+    root = np.concatenate([old.root, new.root, [between, np.zeros(width)]], dtype=space.basis.dtype)
+    del old, new
+    _reflect_to_zero_mean(root)
+    merged = fit(root, components if isinstance(components, int) else 1.0)
+    values = merged.eigenvalues * (len(root) - 1)
+    k = Choice(components, total, (count, width)).count(values)
+    basis = merged.basis if k >= len(values) else merged.basis[:k].copy()
+    return Eigenspace(mean.astype(basis.dtype), basis, values[:k] / (count - 1), count, total / (count - 1))
 
 
-def _generous(components: Components) -> Components:
-    """More than was asked for, since directions that are minor among the new samples may count in the sum."""
-    if isinstance(components, int):
-        return 2 * components + 16
-    return components and (1 + components) / 2
+def _group(samples: np.ndarray | Eigenspace) -> _Group:
+    if isinstance(samples, Eigenspace):
+        lengths = np.sqrt(samples.eigenvalues * (samples.count - 1)).astype(samples.basis.dtype)
+        total = samples.total_variance * (samples.count - 1)
+        return _Group(samples.count, samples.mean.astype(np.float64), total, samples.basis * lengths[:, None])
+    mean = samples.mean(axis=0, dtype=np.float64)
+    centred = samples - mean
+    return _Group(len(samples), mean, float(np.vdot(centred, centred)), centred)
 
 
-def _spread(space: Eigenspace) -> np.ndarray:
-    """Rows S (k, d) such that SᵀS is the scatter that the space has kept."""
-    return space.basis * np.sqrt(space.eigenvalues * (space.count - 1)).astype(space.basis.dtype)[:, None]
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def _balance(samples: np.ndarray) -> None:
-    """Reflect rows S, of which the last is zero, so that their mean is zero and SᵀS stays as it was."""
-    total, root = samples.sum(axis=0, dtype=np.float64), np.sqrt(len(samples))
-    samples[:-1] -= total / (len(samples) + root)
-    samples[-1] = -total / root
+def _reflect_to_zero_mean(root: np.ndarray) -> None:
+    """Reflect rows S, of which the last is zero, so that a fit's centring leaves them alone. SᵀS stays."""
+    total, scale = root.sum(axis=0, dtype=np.float64), np.sqrt(len(root))
+    root[:-1] -= total / (len(root) + scale)
+    root[-1] = -total / scale

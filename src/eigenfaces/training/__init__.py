@@ -1,1 +1,1 @@
-"""Fitting in memory, streamed and on Dask, by one algorithm."""
+"""Fitting whatever a user brings, within a memory budget: in memory, streamed or on Dask."""

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.mapped import MappedRows
-from eigenfaces.linalg.plan import MAX_EXACT
-from eigenfaces.linalg.source import Pass, Source
+from eigenfaces.runtime.mapped import MappedRows
+from eigenfaces.runtime.sources import Schedule, Source
+from eigenfaces.training.plan import MAX_EXACT
 
 _HEAD_ROWS, _HEAD_BYTES = 32, 1 << 18
 _NOT_AFRESH = (
@@ -20,7 +20,7 @@ _NOT_AFRESH = (
 class BatchSource(Source):
     """Batches (b, h, w) or (b, d) of any lengths. `start` begins a new reading of them."""
 
-    sequential = True
+    is_sequential = True
 
     def __init__(self, start: Callable[[], Iterable[Any]], count: int | None = None) -> None:
         self._start, self._count = start, count
@@ -40,9 +40,9 @@ class BatchSource(Source):
     def first(self, count: int) -> np.ndarray:
         return self._head[:count]
 
-    def blocks(self, how: Pass) -> Iterator[np.ndarray]:
+    def blocks(self, schedule: Schedule) -> Iterator[np.ndarray]:
         """Copies of even size, since a task has a fixed cost and a reader may reuse its buffer."""
-        height = max(1, min(how.parcel_bytes // self.row_bytes, self._count or how.parcel_bytes))
+        height = max(1, min(schedule.carried_bytes // self.row_bytes, self._count or schedule.carried_bytes))
         block, filled = np.empty((height, self.shape[1]), self.dtype), 0
         for batch in self._batches():
             start = 0

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from functools import partial, reduce
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenfaces.linalg.source import Pass, Source, Sums, Task, add
+from eigenfaces.runtime.sources import Part, Schedule, Source, Sums, summed
 from eigenfaces.training.batches import BatchSource
 
 if TYPE_CHECKING:
@@ -34,19 +34,19 @@ class DaskSource(Source):
     def first(self, count: int) -> np.ndarray:
         return self._fetch(self.array[: min(count, self.shape[0])])
 
-    def blocks(self, how: Pass) -> Iterator[np.ndarray]:
+    def blocks(self, schedule: Schedule) -> Iterator[np.ndarray]:
         return map(self._fetch, self.array.blocks)
 
-    def total(self, task: Task, how: Pass, combine: Callable[[Sums, Sums], Sums] = add) -> Sums:
+    def total(self, task: Callable[[Part], Sums], schedule: Schedule) -> Sums:
         from dask import delayed
 
         chunks = self.array.rechunk(dict.fromkeys(range(1, self.array.ndim), -1)).to_delayed().ravel()
-        tasks = how.tasks * -(-self.array.nbytes // (_TASK_BYTES * how.tasks))
+        tasks = schedule.tasks * -(-self.array.nbytes // (_TASK_BYTES * schedule.tasks))
         # One node for all tasks, so that any arrays that the task holds travel once to each worker.
         shared = delayed(partial(_over_chunks, task), traverse=False)
         sums = [delayed(_call)(shared, *group) for group in np.array_split(chunks, min(tasks, len(chunks)))]
         while len(sums) > 1:
-            sums = [delayed(_join)(combine, *sums[at : at + _FAN_IN]) for at in range(0, len(sums), _FAN_IN)]
+            sums = [delayed(_join)(*sums[at : at + _FAN_IN]) for at in range(0, len(sums), _FAN_IN)]
         return deepcopy(self.client.compute(sums[0]).result())
 
     def _fetch(self, rows: Any) -> np.ndarray:
@@ -57,11 +57,11 @@ def _call(function: Callable[..., Sums], *chunks: np.ndarray) -> Sums:
     return function(*chunks)
 
 
-def _over_chunks(task: Task, *chunks: np.ndarray) -> Sums:
+def _over_chunks(task: Callable[[Part], Sums], *chunks: np.ndarray) -> Sums:
     rows = chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
     return task(rows.reshape(len(rows), math.prod(rows.shape[1:])))
 
 
-def _join(combine: Callable[[Sums, Sums], Sums], first: Sums, *rest: Sums) -> Sums:
+def _join(first: Sums, *rest: Sums) -> Sums:
     # Dask may run a task again after a failure, so its inputs must stay as they are.
-    return reduce(combine, rest, deepcopy(first))
+    return summed([deepcopy(first), *rest])

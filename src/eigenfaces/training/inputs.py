@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg.source import RowSource, Source
 from eigenfaces.runtime.cluster import Cluster, is_dask_array
-from eigenfaces.runtime.threads import Mapper
+from eigenfaces.runtime.sources import RowSource, Source
+from eigenfaces.runtime.workers import Workers
 from eigenfaces.training.batches import BatchSource
 from eigenfaces.training.dask_array import DaskSource, local_source
 
@@ -24,7 +24,7 @@ def is_picture(item: object) -> bool:
     return isinstance(item, str | os.PathLike) or hasattr(item, "getbands")
 
 
-def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple[Source, Shape]:
+def source_of(images: Any, picture_shape: Shape | None, workers: Workers) -> tuple[Source, Shape]:
     """The images as a source, and the shape of one. Pictures are scaled to `picture_shape`; arrays never."""
     if is_picture(images):
         images = [images]
@@ -38,8 +38,8 @@ def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple
         _check_stack(images.shape)
         if np.isnan(images.shape).any():
             raise InputError("the Dask array's chunk sizes are unknown; call its compute_chunk_sizes() first")
-        if isinstance(mapper, Cluster):
-            return DaskSource(images, mapper.client), images.shape[1:]
+        if isinstance(workers, Cluster):
+            return DaskSource(images, workers.client), images.shape[1:]
         return local_source(images), images.shape[1:]
     if np.ndim(getattr(images, "mask", 0)) and images.mask.any():
         raise InputError("some pixels are masked; fill them in, or leave those images out")
@@ -48,13 +48,13 @@ def source_of(images: Any, picture_shape: Shape | None, mapper: Mapper) -> tuple
         sliceable = isinstance(getattr(images, "dtype", None), np.dtype) and hasattr(images, "chunks")
         rows = images if sliceable else np.asarray(images)
         if (rows.dtype == object and rows.ndim == 1) or rows.dtype.kind == "U":
-            return source_of(rows.ravel().tolist(), picture_shape, mapper)
+            return source_of(rows.ravel().tolist(), picture_shape, workers)
         _check_stack(rows.shape)
         return RowSource(rows), rows.shape[1:]
     if not (callable(images) or isinstance(images, Iterable)):
         raise InputError(f"a {type(images).__name__} holds no images; {_GIVE}, pictures or batches")
     if isinstance(images, set | frozenset):
-        return source_of(sorted(images), picture_shape, mapper)
+        return source_of(sorted(images), picture_shape, workers)
     batches = BatchSource(images.__iter__ if isinstance(images, Iterable) else images)
     return batches, batches.image_shape
 

@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from eigenfaces import FaceSpace
 from eigenfaces.errors import InputError, LimitError
-from eigenfaces.linalg.plan import plan_fit
-from eigenfaces.linalg.source import RowSource
 from eigenfaces.runtime.budget import parse_memory
+from eigenfaces.runtime.sources import RowSource
+from eigenfaces.runtime.workers import THREADS
+from eigenfaces.training.plan import plan_fit
 from tests.reference_svd import assert_matches_svd, samples
 
 
@@ -34,9 +35,9 @@ class Unread:
 @pytest.mark.parametrize(
     ("shape", "k", "memory", "solver"),
     [
-        ((300, 921_600), 40, None, "gram"),
-        ((13_000, 4096), 150, None, "covariance"),
-        ((1_000_000, 4096), 150, "1GB", "covariance"),
+        ((300, 921_600), 40, None, "exact"),
+        ((13_000, 4096), 150, None, "exact"),
+        ((1_000_000, 4096), 150, "1GB", "exact"),
         ((1_000_000, 4096), 20, "100MB", "iteration"),
         ((50_000, 65_536), 150, "2GB", "iteration"),
         ((50_000, 65_536), 0.9, "2GB", "iteration"),
@@ -46,9 +47,9 @@ class Unread:
 @pytest.mark.parametrize("threads", [1, 16])
 def test_the_solver_suits_the_job(shape, k, memory, solver, threads):
     with threadpool_limits(threads):
-        plan = plan_fit(RowSource(Unread(*shape)), k, parse_memory(memory), map)
-    assert plan.solver == solver
-    assert plan.estimate <= (parse_memory(memory) or 2e9)
+        plan = plan_fit(RowSource(Unread(*shape)), k, parse_memory(memory), THREADS)
+    assert (plan.method.search is not None) == (solver == "iteration")
+    assert plan.peak_bytes <= (parse_memory(memory) or 2e9)
 
 
 def test_a_job_that_cannot_fit_is_refused_unread_with_its_estimate():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from eigenfaces.errors import InputError
-from eigenfaces.linalg import mapped
-from eigenfaces.linalg.mapped import MappedRows
+from eigenfaces.runtime import mapped
+from eigenfaces.runtime.mapped import MappedRows
 
 IMAGES = np.random.default_rng(0).integers(0, 60_000, (50, 30, 20), np.uint16)
 
