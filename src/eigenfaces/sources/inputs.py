@@ -15,7 +15,7 @@ from eigenfaces.imaging.video import is_clip
 from eigenfaces.sources.clutter import is_brought_by_wildcard
 from eigenfaces.sources.collect import collect, whole_path
 from eigenfaces.sources.listing import Listing
-from eigenfaces.sources.naming import NAMELESS, NamesFrom, names_for_files
+from eigenfaces.sources.naming import NamesFrom, names_for_files
 
 Images: TypeAlias = ImageLike | Iterable[ImageLike]
 
@@ -63,7 +63,9 @@ def gather(images: Images, names_from: NamesFrom | None = None) -> Inputs:
         inputs.failures += [Failure(str(path), message) for path, message in listing.failures]
         inputs.skipped += map(str, listing.skipped)
         for path, label in listing.entries:
-            problem = None if label else listing.unnamed.get(path, NAMELESS.problem)
+            problem = (
+                None if label else listing.unnamed.get(path, "its line in the list has no name; add one")
+            )
             if problem:
                 inputs.unnamed[str(path)] = problem
             if label or problem:

@@ -82,7 +82,7 @@ def names_for_folders(
         own = names_for(paths, names_from, folder)
         if name.lower() == UNSORTED:
             own = [PASSED_OVER] * len(paths)
-        elif not (names_from or _is_split(name) or _IN_LIBRARY in own):
+        elif not (names_from or _are_splits({name}) or _IN_LIBRARY in own):
             kept = [path for path, naming in zip(paths, own, strict=True) if naming != PASSED_OVER]
             if _sub_folders(kept):
                 sources.append(index)
@@ -141,7 +141,7 @@ def _by_layout(paths: Sequence[Parts]) -> list[Naming]:
     tops = {path[0] for path in paths if len(path) > 1}
     if not tops:
         return _by_file(paths)
-    if all(map(_is_split, tops)) and tops != {"Val"}:
+    if _are_splits(tops):
         return _in_groups(
             paths,
             lambda path: len(path) > 1,
@@ -151,11 +151,10 @@ def _by_layout(paths: Sequence[Parts]) -> list[Naming]:
         )
     if len(tops) == 1 and all(len(path) > 2 for path in paths):
         inner = {path[1] for path in paths}
-        is_one_folder = len({path[:-1] for path in paths}) == 1
+        is_one_folder = len({path[:-1] for path in paths}) == 1 and not _are_splits(inner)
         if is_one_folder or all(map(_DATE.fullmatch, inner)):
             return [_person_or_group(paths[0][0], inner)] * len(paths)
-        if not all(map(_is_split, inner)) or any(len(path) > 3 for path in paths):
-            return _by_layout([path[1:] for path in paths])
+        return _by_layout([path[1:] for path in paths])
     return _by_sub_folder(paths)
 
 
@@ -218,6 +217,10 @@ def _sub_folders(paths: Iterable[Parts]) -> set[str]:
 
 def _is_split(folder: str) -> bool:
     return folder.lower() in _SPLITS
+
+
+def _are_splits(folders: set[str]) -> bool:
+    return all(map(_is_split, folders)) and folders != {"Val"}  # alone, that is somebody's name
 
 
 def _agree(label: str, folder: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenfaces.errors import InputError
-from eigenfaces.sources.lists import read_text
+from eigenfaces.sources.text import read_text
 
 _FIELD = re.compile(r'[^\s,;|"]+')
 

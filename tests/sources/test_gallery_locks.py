@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from eigenfaces.errors import EigenfacesError
+from eigenfaces.gallery_locks import GalleryConnection, not_a_gallery
+from eigenfaces.outputs import check_output
+from eigenfaces.sources.collect import collect
+from eigenfaces.sources.pairs import read_pairs
+
+RIVAL = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
+
+
+def is_locked(name):
+    return b"locked" in subprocess.run([sys.executable, "-c", RIVAL, name], capture_output=True).stderr
+
+
+@pytest.mark.parametrize("name", ["club.db", "club"])
+def test_another_process_stays_locked_out(name):
+    with closing(GalleryConnection(name, name, isolation_level=None)) as connection:
+        connection.executescript("BEGIN IMMEDIATE; CREATE TABLE people (name)")
+        os.link(name, "hard.csv")
+        Path("soft").symlink_to(name)
+        collect(".")
+        collect(f"{name}-journal")
+        for alias in (name, "hard.csv", "soft"):
+            assert "gallery that is in use" in collect(alias).failures[0][1]
+            with pytest.raises(EigenfacesError, match="in use"):
+                read_pairs(alias, ".")
+            with pytest.raises(EigenfacesError, match="already exists"):
+                check_output(alias, lambda path: path.read_bytes() == b"ours")
+        assert is_locked(name)
+        Path("hard.csv").read_bytes()  # this is what drops the lock
+        assert not is_locked(name)
+    assert "in use" not in collect(name).failures[0][1]
+
+
+def test_a_gallery_opens_only_after_an_earlier_reader_is_done():
+    Path("club").touch()
+    opening = threading.Thread(target=lambda: GalleryConnection("club", "club").close())
+    with not_a_gallery("club"):
+        opening.start()
+        opening.join(0.1)
+        assert opening.is_alive()
+    opening.join()
