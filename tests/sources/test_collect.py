@@ -79,6 +79,7 @@ def test_the_working_folder_gives_its_name(monkeypatch):
 def test_unsorted_pictures_are_not_enrolled_but_can_be_identified():
     make("f/Ada/1.png", "f/unsorted/Bob_1.png")
     assert people("f") == people(["f/Ada", "f/unsorted"]) == (["Ada"], set())
+    assert people("f/unsorted/Bob_1.png", "folder")[0] == [None]
     assert len(in_order("f")) == 2
 
 

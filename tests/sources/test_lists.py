@@ -19,6 +19,7 @@ from tests.sources.files import found, make
         "Photo,Full Name,Class\n../my faces/1.png,Ada L,7B\n../my faces/2.png,7,7B\n",
         "#,Class,Student,File name\n1,7B,Ada L,../my faces/1.png\n2,7B,7,../my faces/2.png\n",
         ",path,class\n0,../my faces/1.png,Ada L\n1,../my faces/2.png,7\n",
+        "```csv\n../my faces/1.png;Ada L\n../my faces/2.png;7\n```\n",
         "sep=;\nFoto;Wer\n../my faces/1.png;Ada L\nFoto;Wer\n../my faces/2.png;7\n",
         "my faces/1.png;Ada L\nmy faces/2.png;7\n",
     ],

@@ -1,6 +1,7 @@
 """What a source holds."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from eigenfaces.errors import InputError
 from eigenfaces.imaging.formats import UNREAD_SUFFIXES
 from eigenfaces.sources.names import clean_name
 from eigenfaces.sources.naming import Naming
+
+# One person's pictures come together, and share the name.
+_clean_name = lru_cache(maxsize=16)(clean_name)
 
 
 class Entry(NamedTuple):
@@ -36,7 +40,7 @@ class Listing:
             self.fail(path, f"{path.suffix} pictures cannot be read; export it as JPEG or PNG")
             return
         try:
-            label, problem = naming.name and clean_name(naming.name), naming.problem
+            label, problem = naming.name and _clean_name(naming.name), naming.problem
         except InputError as error:
             label, problem = None, str(error)
         self.entries.append(Entry(path, label))

@@ -71,8 +71,8 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_comment(line: str) -> bool:
-    """Whether it starts with `#`, other than as a column's heading (`#,Photo`) or a number (`#1.png`)."""
-    return re.match(r"\s*#(?![\t;,|\d])", line) is not None
+    """Whether it is a code fence or starts with `#`, other than as a heading (`#,Photo`) or in `#1.png`."""
+    return re.match(r"```|\s*#(?![\t;,|\d])", line) is not None
 
 
 def _entry(cells: list[str], columns: Columns, folder: Path) -> Entry:

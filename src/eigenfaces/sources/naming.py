@@ -57,7 +57,8 @@ def names_for(
         if in_library or any(map(is_apple_library, folders)):
             return _IN_LIBRARY
         if names_from == "folder":
-            return Naming((outer + folders)[-1]) if outer or folders else NAMELESS
+            holder = ("", *outer, *folders)[-1]
+            return NAMELESS if holder.lower() in ("", "/", UNSORTED) else Naming(holder)
         return None
 
     settled = {folders: verdict(folders) for folders in {path[:-1] for path in split}}
