@@ -45,5 +45,5 @@ def test_spectra_of_a_few_repeated_values(levels, copies):
 
 def test_products_of_the_most_extreme_pixels_are_exact():
     pixels = np.random.default_rng(0).choice([-128, -127, 127], (1300, 2048), p=(0.5, 0.49, 0.01))
-    panels = sum_products(np.split(pixels.astype(np.float32), 2, axis=1), 1300)
+    panels = sum_products(np.split(pixels.astype(np.float32), 2, axis=1), 1300, np.dtype(np.float32))
     np.testing.assert_array_equal(symmetric_from(panels), pixels.astype(float) @ pixels.T.astype(float))

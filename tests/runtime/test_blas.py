@@ -35,7 +35,7 @@ rows = np.random.default_rng(0).integers(0, 256, (400, 3000), np.uint8)
 spoiled = np.vstack([rows, np.full(3000, np.nan)])
 with ThreadPoolExecutor(3) as pool:
     fits = [pool.submit(FaceSpace.fit, images, 10) for images in (rows, spoiled, rows, rows)]
-    assert isinstance(fits[1].exception(), EigenfacesError)
+    assert [isinstance(fit.exception(), EigenfacesError) for fit in fits] == [False, True, False, False]
     assert np.allclose(fits[0].result().eigenfaces, fits[3].result().eigenfaces, atol=1e-6)
     assert threads() == before
 

@@ -6,7 +6,7 @@ the mean, and cancels few digits however far the samples lie from zero.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Centred:
 
     def gram(self) -> np.ndarray:
         """AᵀA, (n, n)."""
-        strips = (strip for _, strip in self._strips(self._origin()))
+        strips = (strip for _, strip in self._strips(self._origin))
         task = partial(_gram_of, self.schedule.read_bytes)
         gram = symmetric_from(summed(self.schedule.workers.map(task, strips)))
         self._note_rounding(gram.diagonal())
@@ -54,7 +54,7 @@ class Centred:
 
     def scatter(self) -> np.ndarray:
         """AAᵀ, (d, d)."""
-        origin = self._origin()
+        origin = self._origin
         self.count, sums, *panels = self.source.total(partial(_scatter_of, origin), self.schedule)
         scatter, offset = symmetric_from(panels), sums / self.count
         self._note_rounding(scatter.diagonal())
@@ -73,7 +73,7 @@ class Centred:
         if self.source.dtype.itemsize == 1:  # near enough to zero to need no origin
             origin, loudest = np.broadcast_to(np.float32(0), width), max(loudest, 255**2 * width)
         else:
-            origin = self._origin()
+            origin = self._origin
         if loudest * squares.max(initial=0) > 1e5:
             # A faint eigenface is a small difference of large images, which float32 would lose.
             origin = origin.astype(np.float64)
@@ -90,15 +90,13 @@ class Centred:
     def scatter_times(self, vectors: np.ndarray) -> np.ndarray:
         """AAᵀu, (b, d), for rows u (b, d)."""
         is_first = not self.count
-        if is_first:
-            self._near = self._head_mean()
         height = iteration_rows(self.source, self.schedule)
         columns = vectors.T.astype(self.precision, order="C")
-        task = partial(_scatter_times, columns, self._near, height, is_first)
+        task = partial(_scatter_times, columns, self._head_mean, height, is_first)
         product, *moments = self.source.total(task, self.schedule)
         if is_first:
             self.count, self._sums, self._squares = moments
-            self.mean = self._near + self._sums / self.count
+            self.mean = self._head_mean + self._sums / self.count
             self.total = self._squares - float(self._sums @ self._sums) / self.count
         _check_range(self._squares + float(product.max()) - float(product.min()))
         for row, weight in zip(product, vectors @ self._sums / self.count, strict=True):
@@ -112,7 +110,7 @@ class Centred:
 
     def triangular_factor(self) -> np.ndarray:
         """R with RᵀR = AᵀA if n ≤ d, or else AAᵀ, by QR factorisations in this process."""
-        (count, width), origin = self.source.shape, self._origin()
+        (count, width), origin = self.source.shape, self._origin
         if count <= width:
             assert self.source.matrix is not None
             tiles = Strip(self.source.matrix, origin).tiles(TILE, self.schedule.read_bytes)
@@ -129,12 +127,14 @@ class Centred:
         )
         return factor
 
+    @cached_property
     def _origin(self) -> np.ndarray:
         if self.source.dtype.itemsize > 1:
-            return self._head_mean()
+            return self._head_mean
         middle = 128 if self.source.dtype == np.uint8 else 0
         return np.broadcast_to(self.precision(middle), self.source.shape[1])
 
+    @cached_property
     def _head_mean(self) -> np.ndarray:
         count = min(_HEAD_ROWS, max(1, self.schedule.read_bytes // self.source.row_bytes))
         return self.source.first(count).mean(axis=0, dtype=np.float64).astype(self.precision)
@@ -178,7 +178,8 @@ def _check_range(total: float) -> None:
 @np.errstate(over="ignore", invalid="ignore")
 def _gram_of(read_bytes: int, strip: Strip) -> Sums:
     """The panels of ZZᵀ."""
-    return sum_products((tile for _, tile in strip.tiles(TILE, read_bytes)), strip.columns.shape[0])
+    tiles = (tile for _, tile in strip.tiles(TILE, read_bytes))
+    return sum_products(tiles, strip.columns.shape[0], strip.origin.dtype)
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -191,20 +192,21 @@ def _scatter_of(origin: np.ndarray, part: Part) -> Sums:
             sums[:] += np.ones(len(tile), tile.dtype) @ tile
             yield tile.T
 
-    return [part.shape[0], sums, *sum_products(tiles(), len(origin))]
+    return [part.shape[0], sums, *sum_products(tiles(), len(origin), origin.dtype)]
 
 
 def _weighted_sums(
     weights: np.ndarray, dtype: type[np.floating], read_bytes: int, job: tuple[Strip, np.ndarray | None]
 ) -> np.ndarray:
     """weights (k + 1, n) @ Z, into the job's array if it has one. The last row is turned into the mean."""
-    (strip, out), count = job, weights.shape[1]
-    in_place = out is not None and out.dtype == weights.dtype
-    sums = out if out is not None and in_place else np.empty((len(weights), len(strip.origin)), weights.dtype)
-    for place, tile in strip.tiles(max(_THIN_TILE_VALUES // count, TILE // 2), read_bytes):
-        np.matmul(weights, tile, out=sums[:, place])
-    sums[-1] = sums[-1].astype(np.float64) / count + strip.origin
-    return sums.astype(dtype, copy=False)
+    (strip, sums), count = job, weights.shape[1]
+    if sums is None:
+        sums = np.empty((len(weights), len(strip.origin)), dtype)
+    for place, tile in strip.tiles(min(max(_THIN_TILE_VALUES // count, TILE // 2), 2 * TILE), read_bytes):
+        product = np.matmul(weights, tile, out=sums[:, place] if tile.dtype == dtype else None)
+        product[-1] = product[-1] / count + strip.origin[place]
+        sums[:, place] = product
+    return sums
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -220,9 +222,10 @@ def _scatter_times(vectors: np.ndarray, origin: np.ndarray, height: int, moments
             if moments:
                 sums[place] += np.ones(len(tile), tile.dtype) @ tile
                 squares += float(np.vecdot(tile, tile).sum(dtype=np.float64))
+            if is_whole := tile.shape == block.shape:
+                product += weights.T @ tile
         # Converting each tile again, in the cache, is cheaper than holding the block in floating point.
-        again = [(place, tile)] if tile.shape == block.shape else tiles()
-        for place, tile in again:
+        for place, tile in () if is_whole else tiles():
             product[:, place] += weights.T @ tile
     return [product, part.shape[0], sums, squares] if moments else [product]
 

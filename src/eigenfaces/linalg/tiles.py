@@ -1,6 +1,8 @@
 """Turning stored samples into floating point, one cache-sized tile at a time."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ from eigenfaces.runtime.sources import Part
 # Less 128, an 8-bit product is at most 2¹⁴, so 1,024 of them sum exactly in float32's 24 bits.
 TILE = 1024
 _PANEL_ROWS = 1280
+_SPARE_BYTES = 4 << 20
+_spare: deque[np.ndarray] = deque(maxlen=4)
 
 
 def result_dtype(stored: np.dtype) -> type[np.floating]:
@@ -20,9 +24,10 @@ def result_dtype(stored: np.dtype) -> type[np.floating]:
 
 
 def row_tiles(part: Part, origin: np.ndarray) -> Iterator[np.ndarray]:
-    """part − origin, `TILE` rows at a time. Each tile overwrites the last."""
-    scratch = _scratch(min(TILE, part.shape[0]), len(origin), origin.dtype)
-    return (_shifted(part[start : start + TILE], origin, scratch) for start in range(0, part.shape[0], TILE))
+    """part − origin, `TILE` rows at a time. A tile lasts until the next is asked for."""
+    with _scratch(min(TILE, part.shape[0]), len(origin), origin.dtype) as scratch:
+        for start in range(0, part.shape[0], TILE):
+            yield _shifted(part[start : start + TILE], origin, scratch)
 
 
 class Strip(NamedTuple):
@@ -39,18 +44,18 @@ class Strip(NamedTuple):
     def tiles(self, most: int, read_bytes: int = 0) -> Iterator[tuple[slice, np.ndarray]]:
         """columns − origin in tiles of at most `most` columns, and where each lies.
 
-        Each tile overwrites the last. A file is read about `read_bytes` at a time.
+        A tile lasts until the next is asked for. A file is read about `read_bytes` at a time.
         """
         count, step = self.columns.shape
         width = _even_step(step, most)
         if isinstance(self.columns, MappedRows):
             step = max(1, read_bytes // (count * self.columns.dtype.itemsize * width)) * width
-        scratch = _scratch(count, width, self.origin.dtype)
-        for start in range(0, len(self.origin), step):
-            block = self.cut(start, start + step).columns[:]
-            for at in range(0, block.shape[1], width):
-                place = slice(start + at, start + at + width)
-                yield place, _shifted(block[:, at : at + width], self.origin[place], scratch)
+        with _scratch(count, width, self.origin.dtype) as scratch:
+            for start in range(0, len(self.origin), step):
+                block = self.cut(start, start + step).columns[:]
+                for at in range(0, block.shape[1], width):
+                    place = slice(start + at, start + at + width)
+                    yield place, _shifted(block[:, at : at + width], self.origin[place], scratch)
 
 
 def panel_shapes(size: int) -> list[tuple[int, int]]:
@@ -59,19 +64,18 @@ def panel_shapes(size: int) -> list[tuple[int, int]]:
     return [(min(height, size - start), min(start + height, size)) for start in range(0, size, height)]
 
 
-def sum_products(tiles: Iterable[np.ndarray], size: int) -> list[np.ndarray]:
-    """The panels of ΣBBᵀ over tiles B (size, any). Products are in B's precision, and the sum in float64."""
-    panels, scratch = [np.zeros(shape) for shape in panel_shapes(size)], None
-    for tile in tiles:
-        if scratch is None:
-            scratch = np.empty(len(panels[0]) * size, tile.dtype)
-        for panel in panels:
-            start, stop = panel.shape[1] - len(panel), panel.shape[1]
-            rows, product = tile[start:stop], scratch[: panel.size].reshape(panel.shape)
-            np.matmul(rows, tile[:start].T, out=product[:, :start])
-            # NumPy calls syrk for a matrix times its own transpose, which halves the work.
-            np.matmul(rows, rows.T, out=product[:, start:])
-            panel += product
+def sum_products(tiles: Iterable[np.ndarray], size: int, dtype: np.dtype) -> list[np.ndarray]:
+    """The panels of ΣBBᵀ over tiles B (size, any). Each product is in B's `dtype`, and the sum in float64."""
+    panels = [np.zeros(shape) for shape in panel_shapes(size)]
+    with _scratch(1, len(panels[0]) * size, dtype) as scratch:
+        for tile in tiles:
+            for panel in panels:
+                start, stop = panel.shape[1] - len(panel), panel.shape[1]
+                rows, product = tile[start:stop], scratch[0, : panel.size].reshape(panel.shape)
+                np.matmul(rows, tile[:start].T, out=product[:, :start])
+                # NumPy calls syrk for a matrix times its own transpose, which halves the work.
+                np.matmul(rows, rows.T, out=product[:, start:])
+                panel += product
     return panels
 
 
@@ -95,9 +99,20 @@ def _even_step(length: int, most: int) -> int:
     return -(-length // -(-length // most))
 
 
-def _scratch(height: int, width: int, dtype: np.dtype) -> np.ndarray:
-    # Rows that lie a power of two apart would evict each other from the cache.
-    return np.empty((height, width + 16 * (width % 256 == 0)), dtype)
+@contextmanager
+def _scratch(height: int, width: int, dtype: np.dtype) -> Iterator[np.ndarray]:
+    """Room for a tile. A few small ones are used again, as fresh pages would slow a small fit by a fifth."""
+    width += 16 * (width % 256 == 0)  # rows a power of two apart would evict each other from the cache
+    size = height * width * dtype.itemsize
+    try:
+        room = _spare.pop()
+    except IndexError:
+        room = None
+    if room is None or len(room) < size:
+        room = np.empty(size, np.uint8)
+    yield room[:size].view(dtype).reshape(height, width)
+    if len(room) <= _SPARE_BYTES:
+        _spare.append(room)
 
 
 def _shifted(block: np.ndarray, origin: np.ndarray, scratch: np.ndarray) -> np.ndarray:

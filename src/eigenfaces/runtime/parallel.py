@@ -75,7 +75,7 @@ def _batches(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
 def _on_threads(
     function: Callable[[Item], Result], batches: Iterator[list[Item]], threads: int, in_flight: int
 ) -> Iterator[Result]:
-    first = list(islice(batches, 2))
+    first = list(islice(batches, threads + 1))
     if len(first) < 2:
         yield from map(function, chain(*first))
         return
@@ -83,9 +83,12 @@ def _on_threads(
 
     def work(batch: list[Item], results: list[Result]) -> None:
         _this_thread.in_pool = True
-        with blas.serial_blas():
-            for item in batch:
-                results.append(function(item))
+        try:
+            with blas.serial_blas():
+                for item in batch:
+                    results.append(function(item))
+        finally:
+            _this_thread.in_pool = False
 
     def start(batch: list[Item]) -> tuple[Future[None], list[Result]]:
         results: list[Result] = []
@@ -101,8 +104,14 @@ def _on_threads(
 
     pool = ThreadPoolExecutor(threads)
     try:
-        pending = deque(map(start, chain(first, islice(batches, in_flight - 2))))
+        # If one round does it all, this thread takes a share and spares the start of another.
+        own = first.pop(0) if len(first) <= threads else []
+        pending = deque(map(start, chain(first, islice(batches, in_flight - len(first)))))
         first.clear()
+        for item in own:
+            done: list[Result] = []
+            work([item], done)
+            yield done.pop()
         while pending:
             future, results = pending.popleft()
             error = future.exception()
