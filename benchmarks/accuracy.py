@@ -12,7 +12,7 @@ from benchmarks.detection import rows as detection_rows
 from benchmarks.measure import Row, parser, print_table, report
 from benchmarks.methods import rows as classical_rows
 from eigenfaces.evaluation import evaluate_pairs
-from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.methods import DEFAULT_METHOD, METHOD_NAMES
 
 # The default method's per cent nearest right, then right above the score that 1% of strangers pass.
 TARGETS = {

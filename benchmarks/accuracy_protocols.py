@@ -13,7 +13,7 @@ from eigenfaces.evaluation.rounds import run_splits
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.imaging.networks import NETWORKS
-from eigenfaces.models.registry import DEFAULT_METHOD
+from eigenfaces.methods import DEFAULT_METHOD
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.sources.inputs import gather
 

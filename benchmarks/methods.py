@@ -15,7 +15,7 @@ from eigenfaces import Gallery
 from eigenfaces.calibration.recogniser import Judgement, fit_recogniser
 from eigenfaces.gallery.locate import locate
 from eigenfaces.imaging.decode import resize
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 from eigenfaces.sampling import by_label
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")

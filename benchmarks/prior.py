@@ -20,7 +20,7 @@ from eigenfaces.imaging.decode import load_frame, load_picture, resize
 from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.imaging.template import PHOTO_SIZE
 from eigenfaces.imaging.video import Video
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 
 Faces = list[np.ndarray]  # each person's crops
 

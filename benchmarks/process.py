@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import measure
 from eigenfaces import Gallery
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 EIGENFACES = Path(sys.executable).with_name("eigenfaces")
 

@@ -18,7 +18,7 @@ import pytest
 from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery, extras
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.recognition.snapshot import Snapshot
 from tests.cli.running import invoke as run
 from tests.web.serving import enroll, identify, photo_of, refused, saved, serving

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from eigenfaces import Gallery
 from eigenfaces.imaging.decode import encode_png
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.store.database import FORMAT_VERSION
 from tests.generated import pictures_of
 

@@ -21,5 +21,9 @@ class StoreError(EigenfacesError):
     """A gallery, model or output file cannot be read or written."""
 
 
+class DamageError(StoreError):
+    """Part of a gallery's file no longer matches its checksum, or cannot be read."""
+
+
 class MissingExtraError(EigenfacesError, ImportError):
     """A feature needs an optional dependency that is not installed."""

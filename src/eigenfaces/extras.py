@@ -12,6 +12,7 @@ _MODULES = {
     "photos": ("cv2",),
     "plots": ("matplotlib",),
     "sklearn": ("sklearn",),
+    "video": ("av", "cv2"),
     "web": ("fastapi", "uvicorn", "python_multipart"),
 }
 

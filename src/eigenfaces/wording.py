@@ -1,6 +1,7 @@
 """Counts, scores and names as people read them."""
 
 import re
+from collections.abc import Sequence
 from math import floor, log10
 
 # Controls could drive a terminal, direction marks reorder a line, and lone surrogates cannot be encoded.
@@ -9,6 +10,11 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\u
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    """The names with commas, and a count of those past `most`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def readable(value: float, digits: int = 3) -> str:

@@ -6,8 +6,8 @@ import pytest
 from eigenfaces.calibration.recogniser import Recogniser, fit_recogniser
 from eigenfaces.errors import InputError, LimitError
 from eigenfaces.models.eigenfaces import Eigenfaces
-from eigenfaces.models.method import BATCH, Templates
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.models.scorer import BATCH, Templates
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.store.arrays import pack, unpack
 from tests.models.enrolled import CLASSICAL, Enrolled, enrolled, flat, generated, split
 

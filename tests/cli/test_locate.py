@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from eigenfaces import Gallery
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 BOX = (150, 40, 92, 112)
 

@@ -10,7 +10,7 @@ from eigenfaces import Gallery
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation import cutting, enrolment, evaluate
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from eigenfaces.cli import main
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation import evaluate_pairs
 from eigenfaces.evaluation.metrics import best_threshold
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from eigenfaces import EigenfacesError, Gallery
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from tests.generated import pictures_of
 
 PICTURES = [pictures_of(number, 1)[0] for number in range(12)]

@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery
 from eigenfaces.gallery import change, cutting, enrolment
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from tests.generated import crowd, pictures_of
 
 

@@ -3,7 +3,7 @@ from PIL import Image
 
 from eigenfaces import Gallery
 from eigenfaces.gallery import change, enrolment
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from tests.generated import crowd, pictures_of
 
 

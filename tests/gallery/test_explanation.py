@@ -5,7 +5,7 @@ from skimage import data
 
 from eigenfaces import Gallery
 from eigenfaces.errors import NotFoundError
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.wording import readable
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.calibration.recogniser import Recogniser, fit_recogniser
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")
 

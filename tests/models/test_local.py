@@ -5,7 +5,7 @@ from eigenfaces.features.local import LENGTH, describe
 from eigenfaces.models import local_prior
 from eigenfaces.models.local import Local
 from eigenfaces.models.local_space import gains
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 from eigenfaces.store.arrays import pack, unpack
 
 HALF = LENGTH // 2

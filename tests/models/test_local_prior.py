@@ -5,7 +5,7 @@ from PIL import Image
 from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.models import local_prior
 from eigenfaces.models.local import Local
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from eigenfaces import Gallery
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 AWKWARD_NAMES = ["</script><img src=x onerror=\"alert('1')\">", r"$\frac{$ & $x^2$", "_李雷 Zoë", "W" * 80]
 

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 
 from eigenfaces import FaceSpace, report
 from eigenfaces.errors import InputError
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

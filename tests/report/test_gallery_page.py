@@ -3,7 +3,7 @@ import pytest
 
 from eigenfaces import Gallery
 from eigenfaces.errors import NotFoundError, StoreError
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.report import write_report
 from tests.generated import crowd, pictures_of
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eigenfaces.errors import StoreError
-from eigenfaces.store.arrays import pack, unpack
+from eigenfaces.store.arrays import to_bytes, from_bytes
 
 ARRAYS = {
     "transposed": np.arange(12, dtype=np.float32).reshape(3, 4).T,
@@ -14,14 +14,14 @@ ARRAYS = {
 
 
 def test_any_layout_survives():
-    found = unpack(pack(ARRAYS))
+    found = from_bytes(to_bytes(ARRAYS))
     assert found.keys() == ARRAYS.keys()
     for name, array in ARRAYS.items():
         np.testing.assert_array_equal(found[name], array, strict=True)
 
 
 def test_every_cut_is_refused():
-    data = pack(ARRAYS)
+    data = to_bytes(ARRAYS)
     for damaged in (data + b"\0", *(data[:length] for length in range(len(data)))):
         with pytest.raises(StoreError, match="damaged"):
-            unpack(damaged)
+            from_bytes(damaged)

@@ -10,12 +10,12 @@ from safetensors.numpy import load_file
 from eigenfaces import FaceSpace
 from eigenfaces.errors import EigenfacesError, LimitError, StoreError
 from eigenfaces.store import model_file
-from eigenfaces.store.arrays import pack
+from eigenfaces.store.arrays import to_bytes
 from tests.reference_svd import assert_matches_svd, samples, svd
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "face-space-v1.safetensors"
 METADATA = {"format": "eigenfaces.face-space", "version": "1", "components": "5"}
-NEWER = pack({"mean": np.ones(3)}, METADATA | {"version": "2"})
+NEWER = to_bytes({"mean": np.ones(3)}, METADATA | {"version": "2"})
 
 
 def sample_pictures():
@@ -52,7 +52,7 @@ def test_only_an_earlier_model_is_replaced(tmp_path):
     FaceSpace.load(SAMPLE).save(path)
     space.save(path)
     assert FaceSpace.load(path).shape == (30,)
-    for content in (b"", b"notes", pack({"weight": np.ones(3)}), NEWER):
+    for content in (b"", b"notes", to_bytes({"weight": np.ones(3)}), NEWER):
         path.write_bytes(content)
         with pytest.raises(StoreError, match="already exists"):
             space.save(path)
@@ -65,9 +65,9 @@ def test_only_an_earlier_model_is_replaced(tmp_path):
         (b"", "not a model"),
         (pickle.dumps({"mean": 1}), "not a model"),
         (b"%YAML:1.0\n---\nopencv_eigenfaces:\n", "not a model"),
-        (pack({"weight": np.ones(3)}), "not a model"),
+        (to_bytes({"weight": np.ones(3)}), "not a model"),
         (NEWER, "version 2 is newer"),
-        (pack({}, METADATA), "damaged"),
+        (to_bytes({}, METADATA), "damaged"),
         (SAMPLE.read_bytes()[:-1], "cut off"),
         (SAMPLE.read_bytes()[:1200] + bytes(400) + SAMPLE.read_bytes()[1600:], "damaged"),
     ],
@@ -94,7 +94,7 @@ def test_other_files_are_refused(tmp_path, content, message):
 def test_arrays_that_no_fit_gives_are_refused(tmp_path, change):
     for arrays in (load_file(SAMPLE), load_file(SAMPLE) | change):
         checksum = zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))
-        (tmp_path / "model").write_bytes(pack(arrays, METADATA | {"crc32": str(checksum)}))
+        (tmp_path / "model").write_bytes(to_bytes(arrays, METADATA | {"crc32": str(checksum)}))
         if all(arrays[name] is not array for name, array in change.items()):
             assert FaceSpace.load(tmp_path / "model").n_components == 5
     with pytest.raises(StoreError, match="damaged"):

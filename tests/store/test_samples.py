@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from eigenfaces import Gallery
-from eigenfaces.models.registry import METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.store.database import FORMAT_VERSION
 from tests.generated import pictures_of
 

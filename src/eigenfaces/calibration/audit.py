@@ -1,12 +1,14 @@
 """Finding enrolled pictures that look mislabelled, by judging each with a model that never saw it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from eigenfaces.calibration.decision import decide
 from eigenfaces.calibration.recogniser import Recogniser
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 from eigenfaces.sampling import by_label
 
 MOST_PICTURES = 1000
@@ -21,7 +23,7 @@ _OUTLYING = 1.8
 
 class Doubt(NamedTuple):
     person: int
-    picture: int  # its index in `templates.crops_of(person)`
+    picture: int  # its index in `features_of(person)`
     looks_like: int | None  # None if it is like nobody enrolled
 
 
@@ -34,6 +36,7 @@ class _Verdict(NamedTuple):
 def audit(
     recogniser: Recogniser,
     templates: Templates,
+    features_of: Callable[[int], np.ndarray],
     components: int | float | None = None,
     limit: int = MOST_PICTURES,
 ) -> list[Doubt]:
@@ -41,17 +44,16 @@ def audit(
 
     Past about `limit` pictures, a seeded sample of the people is examined, and compared among themselves.
     """
-    groups = _sample(templates, limit)
+    groups = _sample(templates.people, features_of, limit)
     people = np.concatenate([np.full(len(crops), person) for person, crops in groups.items()])
     pictures = np.concatenate([np.arange(len(crops)) for crops in groups.values()])
     if len(people) < 3:
         return []
-    crops = np.concatenate(list(groups.values()))
-    features = recogniser.method.describe(crops)
+    features = np.concatenate(list(groups.values()))
     verdicts = [_Verdict()] * len(people)
     for fold in range(min(_FOLDS, len(people))):
         asked = np.arange(len(people)) % _FOLDS == fold
-        judged = _judge_unseen(recogniser, components, crops, features, people, asked)
+        judged = _judge_unseen(recogniser, components, features, people, asked)
         for index, verdict in zip(np.flatnonzero(asked), judged, strict=True):
             verdicts[index] = verdict
     lowest = _lowest_usual([verdict.own for verdict in verdicts if verdict.own is not None])
@@ -68,28 +70,26 @@ def audit(
 def _judge_unseen(
     recogniser: Recogniser,
     components: int | float | None,
-    crops: np.ndarray,
     features: np.ndarray,
     people: np.ndarray,
     asked: np.ndarray,
 ) -> Iterator[_Verdict]:
     """Judge the `asked` pictures in a gallery made of the others."""
     present, labels = np.unique(people[~asked], return_inverse=True)
-    method = recogniser.method.fit_like(features[~asked], labels, components)
-    rows = method.templates(by_label(features[~asked], labels))
-    rest = Templates.stack(rows, by_label(crops[~asked], labels).__getitem__)
-    judge = Recogniser(method, recogniser.calibration)
-    strict, lax = (judge.thresholds(rest, rate) for rate in (_STRICT_RATE, _LAX_RATE))
-    found = method.compare(features[asked], rest)
+    vectors = recogniser.extractor.vectors(features[~asked])
+    judge = replace(recogniser, scorer=recogniser.scorer.fit_like(vectors, labels, components))
+    groups = by_label(vectors, labels)
+    rest = Templates.stack(judge.scorer.templates(groups), groups.__getitem__)
+    found = judge.judge(features[asked], rest, _STRICT_RATE)
+    lax_thresholds = judge.thresholds(features[asked], rest, _LAX_RATE)
     is_own = people[asked, None] == present
     others = found.scores[~is_own]
     if len(others) >= _FEWEST_OTHERS:
         stranger_level = float(np.quantile(others, _STRANGER_SHARE))
     else:  # only a prior knows what strangers score
         stranger_level = np.inf if recogniser.calibration.prior_share else -np.inf
-    for scores, mine, is_face in zip(found.scores, is_own, judge.are_faces(found), strict=True):
-        best = scores.argmax()
-        rival = int(present[best]) if is_face and not mine[best] and scores[best] >= strict[best] else None
+    for scores, mine, lax, decision in zip(found.scores, is_own, lax_thresholds, decide(found), strict=True):
+        rival = int(present[decision.person]) if decision.is_known and not mine[decision.person] else None
         if mine.any():
             own = float(scores[mine][0])
             yield _Verdict(rival, own, own < min(lax[mine][0], stranger_level))
@@ -97,10 +97,10 @@ def _judge_unseen(
             yield _Verdict(rival)
 
 
-def _sample(templates: Templates, limit: int) -> dict[int, np.ndarray]:
+def _sample(people: int, features_of: Callable[[int], np.ndarray], limit: int) -> dict[int, np.ndarray]:
     groups: dict[int, np.ndarray] = {}
-    for person in np.random.default_rng(0).permutation(templates.people).tolist():
-        groups[person] = templates.crops_of(person)[:_MOST_EACH].copy()
+    for person in np.random.default_rng(0).permutation(people).tolist():
+        groups[person] = features_of(person)[:_MOST_EACH].copy()
         limit -= len(groups[person])
         if limit <= 0:
             break

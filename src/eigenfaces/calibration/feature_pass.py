@@ -8,19 +8,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
-from eigenfaces.models.method import Method
-from eigenfaces.models.pixels import PixelMethod
-from eigenfaces.runtime.threads import Mapper, ThreadMapper, thread_count
+from eigenfaces.models.scorer import Scorer
+from eigenfaces.runtime.workers import THREADS, Threads, Workers
 
 # Pictures in a task: few for threads, to share small jobs evenly, and more for pixels or a cluster.
 _SMALL_TASK, _LARGE_TASK = 32, 256
 
 
 class Variant(NamedTuple):
-    """A fitted method and the pictures that its templates are made from."""
+    """A fitted scorer and the pictures that its templates are made from."""
 
-    method: Method
+    scorer: Scorer
     kept: np.ndarray  # (n,) bool
 
 
@@ -30,27 +30,29 @@ class _Task(NamedTuple):
     features: np.ndarray  # of those that are
 
 
-class CropPass:
+class FeaturePass:
     """Describes the `held` crops at once and keeps their features; the rest stream into templates."""
 
     def __init__(
         self,
-        kind: type[Method],
-        crops: Rows,
+        extractor: Extractor,
+        features: Rows,
         labels: np.ndarray,
         held: np.ndarray,
-        mapper: Mapper,
+        workers: Workers,
         progress: Callable[[int], None] | None,
     ) -> None:
-        self._describe = partial(_describe, kind, crops)
+        self._describe = partial(_describe, extractor, features)
         self._starts = np.searchsorted(labels, np.arange(labels[-1] + 2))
         self._held, self._indices = held, np.flatnonzero(held)
         self._progress = progress or (lambda count: None)
-        pixels = issubclass(kind, PixelMethod)
-        self._step = _SMALL_TASK if mapper is map and not pixels else _LARGE_TASK
+        pixels = extractor.is_pixels or isinstance(features, np.ndarray)
+        self._step = _LARGE_TASK if workers.is_remote or pixels else _SMALL_TASK
         threaded = not pixels and len(labels) > self._step
-        self._here: Mapper = ThreadMapper(thread_count()) if threaded else map
-        self._mapper = self._here if mapper is map else mapper
+        self._here = (THREADS if threaded else Threads(1)).map
+        self._mapper = (
+            workers.map if workers.is_remote and not isinstance(features, np.ndarray) else self._here
+        )
 
         tasks = np.split(self._indices, range(self._step, len(self._indices), self._step))
         done = 0
@@ -94,8 +96,8 @@ class CropPass:
         return rows
 
 
-def _describe(kind: type[Method], crops: Rows, indices: np.ndarray) -> np.ndarray:
-    return kind.describe(crops[indices])
+def _describe(extractor: Extractor, features: Rows, indices: np.ndarray) -> np.ndarray:
+    return extractor.vectors(features[indices])
 
 
 def _make_templates(
@@ -108,9 +110,9 @@ def _make_templates(
         features[~task.held] = describe(first + np.flatnonzero(~task.held))
     made: list[list[np.ndarray]] = []
     spans = list(pairwise(task.edges.tolist()))
-    for method, kept in variants:
+    for scorer, kept in variants:
         # If the first variant is the whole gallery, its rows serve wherever another changes nothing.
-        reusable = bool(made) and method is variants[0].method and variants[0].kept.all()
+        reusable = bool(made) and scorer is variants[0].scorer and variants[0].kept.all()
         rows = {i: made[0][i] for i, (start, stop) in enumerate(spans) if reusable and kept[start:stop].all()}
         groups = {
             i: features[start - first : stop - first][kept[start:stop]]
@@ -118,6 +120,6 @@ def _make_templates(
             if i not in rows and kept[start:stop].any()
         }
         if groups:
-            rows.update(zip(groups, method.templates(list(groups.values())), strict=True))
+            rows.update(zip(groups, scorer.templates(list(groups.values())), strict=True))
         made.append([rows[i] for i in sorted(rows)])
     return made

@@ -1,4 +1,4 @@
-"""Which pictures a method is fitted to, and which are held out to calibrate it. Seeded, so repeatable."""
+"""Which pictures a scorer is fitted to, and which are held out to calibrate it. Seeded, so repeatable."""
 
 from dataclasses import dataclass
 

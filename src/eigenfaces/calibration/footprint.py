@@ -3,7 +3,8 @@
 import numpy as np
 
 from eigenfaces.errors import LimitError
-from eigenfaces.models.method import BATCH, Method
+from eigenfaces.linalg.rows import Rows
+from eigenfaces.models.scorer import BATCH, Scorer
 from eigenfaces.runtime.budget import in_words, machine_memory
 
 _USUAL_SAMPLE_BYTES = 2 << 30
@@ -15,18 +16,20 @@ _MODEL_COPIES, _TEMPLATE_COPIES, _BATCH_COPIES = 10, 6, 3
 
 
 def affordable_sample(
-    kind: type[Method],
+    kind: type[Scorer],
     counts: np.ndarray,
-    crop_shape: tuple[int, ...],
+    features: Rows,
     components: int | float | None,
     memory: int | None,
 ) -> int:
-    """How many crops the space can be fitted to, for people with `counts` (p,) pictures each."""
-    features, total = kind.describe(np.zeros((1, *crop_shape), np.uint8)), int(counts.sum())
-    model, templates = kind.values(counts, features.size, components if isinstance(components, int) else None)
-    batch = min(total, BATCH) * features.size
+    """How many pictures the space can be fitted to, for people with `counts` (p,) rows like `features`."""
+    length, total = features.shape[1], int(counts.sum())
+    model, templates = kind.stored_numbers(
+        counts, length, components if isinstance(components, int) else None
+    )
+    batch = min(total, BATCH) * length
     fixed = 4 * (_MODEL_COPIES * model + _TEMPLATE_COPIES * templates + _BATCH_COPIES * batch)
-    each, fewest = _SAMPLE_COPIES * features.nbytes, min(total, _SMALLEST_SAMPLE)
+    each, fewest = _SAMPLE_COPIES * length * features.dtype.itemsize, min(total, _SMALLEST_SAMPLE)
     allowed = machine_memory() if memory is None else memory
     if allowed < fixed + fewest * each:
         raise LimitError(

@@ -27,9 +27,26 @@ class Calibration:
     stranger_people: int  # how many people `curve` rests on; 0 if it rests on none
     counter_examples: int
 
+    @classmethod
+    def unmeasured(cls) -> Self:
+        """For pictures that say nothing about real faces: no face test, and no name by a rate."""
+        none = np.empty(0)
+        return cls(none, none, np.full_like(LOG_CHANCES, np.inf), none, 0.0, np.inf, 0, 0)
+
+    @property
+    def names_nobody(self) -> bool:
+        return not np.isfinite(self.curve).any()
+
+    @property
+    def is_promised(self) -> bool:
+        """Whether a false-accept rate holds. It does not where names are given with no strangers measured."""
+        return bool(self.stranger_people or self.prior_share or self.counter_examples or self.names_nobody)
+
     @property
     def basis(self) -> str:
         """What the threshold rests on, in a sentence."""
+        if self.names_nobody:
+            return "There are too few people to measure what strangers score, so nobody is named."
         parts = []
         if self.stranger_people:
             parts.append(
@@ -38,7 +55,6 @@ class Calibration:
         if self.prior_share:
             weight = f" (weighted {self.prior_share:.0%})" if parts else ""
             parts.append(f"the method's prior for strangers{weight}")
-        promised = bool(parts or self.counter_examples)
         if not parts:
             own = len(self.genuine)
             parts.append(
@@ -47,7 +63,9 @@ class Calibration:
         if self.counter_examples:
             parts.append(counted(self.counter_examples, "counter-example"))
         caveat = (
-            "" if promised else "; with no strangers to measure on, the false-accept rate is not promised"
+            ""
+            if self.is_promised
+            else "; with no strangers to measure on, the false-accept rate is not promised"
         )
         return f"The threshold rests on {' and '.join(parts)}{caveat}."
 

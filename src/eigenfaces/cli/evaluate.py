@@ -11,7 +11,7 @@ import click
 from eigenfaces.cli import options
 from eigenfaces.cli.output import note, print_json, print_table, say
 from eigenfaces.cli.progress import progress_bar
-from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.methods import DEFAULT_METHOD, METHOD_NAMES
 from eigenfaces.outputs import check_output, write_output
 from eigenfaces.wording import counted
 

@@ -48,7 +48,7 @@ def _write_folder(gallery: "Gallery", destination: Path) -> tuple[int, int]:
 
 
 def _write_model(gallery: "Gallery", destination: Path) -> tuple[int, int]:
-    from eigenfaces.opencv.from_gallery import as_model_file
+    from eigenfaces.opencv.from_gallery import as_model_file, own_model
     from eigenfaces.opencv.model import FISHER
     from eigenfaces.opencv.writing import write_model_file
     from eigenfaces.recognition.snapshot import until_current
@@ -61,8 +61,9 @@ def _write_model(gallery: "Gallery", destination: Path) -> tuple[int, int]:
     )
     kind = "Fisher" if file.model.kind == FISHER else "Eigen"
     note(f"Read it with {kind}FaceRecognizer, and give that grey {width}x{height} crops{aligned}.")
-    if (method := snapshot.settings.method) in ("eigenfaces", "fisherfaces"):
+    if own_model(snapshot):
         note(f"OpenCV names everybody unless you call setThreshold({-snapshot.thresholds().max():.6g}).")
     else:
+        method = snapshot.settings.title
         note(f"OpenCV has no {method} method, so these are eigenfaces of the same crops, with no threshold.")
     return len(file.model.labels), len(file.names)

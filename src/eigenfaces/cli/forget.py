@@ -28,15 +28,19 @@ def command(gallery_path: Path, name: str | None, picture: int | None, learned: 
     """
     from eigenfaces.gallery import Gallery
 
-    if (name is None and not learned) or (learned and picture is not None):
-        raise click.UsageError("give NAME, NAME with --picture, or --learned")
+    if (name is None and picture is None and not learned) or (learned and picture is not None):
+        raise click.UsageError("give NAME, --picture, or --learned")
     part = "the learned pictures of " if learned else "" if picture is None else f"picture {picture} of "
     with Gallery(gallery_path, create=False) as gallery, progress_bar() as progress:
         if not yes:
             if name is not None:
                 gallery.pictures(name)  # a mistyped name fails before the question
-            click.confirm(printable(f"Erase {part}{name or 'everybody'} for good?"), abort=True, err=True)
-        if learned or name is None:
+            click.confirm(
+                printable(f"Erase {part}{name or ('everybody' if learned else 'the gallery')} for good?"),
+                abort=True,
+                err=True,
+            )
+        if learned:
             erased = gallery.unlearn(name, progress=progress)
         else:
             erased = gallery.forget(name, picture=picture, progress=progress)

@@ -89,4 +89,5 @@ def table_row(match: "Match", *, top: bool = False, learn: bool = False) -> dict
         row["Candidates"] = ", ".join(f"{name} {score:.4g}" for name, score in match.candidates)
     if learn:
         row["Learned as"] = match.learned
+    row["Reason"] = match.reason
     return row

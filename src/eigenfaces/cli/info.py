@@ -8,9 +8,8 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import print_json, print_table, say
-from eigenfaces.wording import counted, readable
+from eigenfaces.wording import counted, listed, readable
 
-_MOST_NAMES = 20
 _COUNTS = {
     "learned": ("Learned", "`forget --learned` erases them"),
     "sightings": ("Sightings", "strangers whom `identify --learn` remembers"),
@@ -54,6 +53,7 @@ def command(gallery_path: Path, as_json: bool) -> None:
 def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
     from eigenfaces.calibration.audit import MOST_PICTURES
     from eigenfaces.gallery.summary import ENOUGH_PICTURES
+    from eigenfaces.recognition.settings import Settings
 
     yield "Gallery", f"{summary['file']} ({summary['bytes'] / 1e6:.1f} MB, format {summary['format']})"
     yield (
@@ -64,10 +64,12 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
         detector = f"; faces in photos are found by {summary['detector']}" if summary["detector"] else ""
         yield "Takes", "{} at {}x{}{}".format(summary["mode"], *summary["size"], detector)
     components = "" if summary["components"] is None else f", {counted(summary['components'], 'component')}"
-    yield "Method", summary["method"] + components
+    yield "Method", Settings(summary["method"], summary["features"]).title + components
     if summary["false_accept_rate"]:
         yield "False-accept rate", f"{100 * summary['false_accept_rate']:g}% of strangers"
-    if summary["threshold_basis"]:
+    if summary["threshold"] is None and summary["threshold_basis"]:
+        yield "Threshold", summary["threshold_basis"]
+    elif summary["threshold_basis"]:
         typed = readable(summary["threshold"], 4).replace("−", "-")  # as --threshold takes it
         yield "Threshold", f"{typed} for a typical person. {summary['threshold_basis']}"
     for key, (label, remark) in _COUNTS.items():
@@ -76,8 +78,6 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if summary["images"] > MOST_PICTURES:
         yield "Labels", f"checked on a sample of about {MOST_PICTURES:,} pictures"
     if few := summary["few_pictures"]:
-        others = f" and {len(few) - _MOST_NAMES:,} more" if len(few) > _MOST_NAMES else ""
-        yield (
-            "Too few pictures",
-            f"{', '.join(few[:_MOST_NAMES])}{others} (give each {ENOUGH_PICTURES} or more)",
-        )
+        yield "Too few pictures", f"{listed(few)} (give each {ENOUGH_PICTURES} or more)"
+    for first, second in summary["look_alikes"]:
+        yield "One person?", f"{first} and {second} look alike; `rename --merge` joins them"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from eigenfaces.models.registry import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.methods import FEATURE_NAMES, METHOD_NAMES, PHOTO_METHOD, PLAIN_METHOD
 from eigenfaces.runtime.budget import parse_memory
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -38,7 +38,12 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON lines
 method = click.option(
     "--method",
     type=click.Choice(METHOD_NAMES),
-    help=f"How faces are compared. New galleries use {DEFAULT_METHOD}.",
+    help=f"How faces are compared. New galleries use {PHOTO_METHOD} for photos and {PLAIN_METHOD} for crops.",
+)
+features = click.option(
+    "--features",
+    type=click.Choice(FEATURE_NAMES),
+    help="What eigenfaces, subspaces and fisherfaces run on. The default is pixels.",
 )
 crops = click.option("--crops", is_flag=True, help="Take each picture whole.")
 photos = click.option("--photos", is_flag=True, help="Find and align the faces in each picture.")

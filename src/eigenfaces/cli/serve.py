@@ -32,6 +32,7 @@ from eigenfaces.wording import counted
     help="What clients must send. Prefer EIGENFACES_TOKEN: other users can see a command line.",
 )
 @options.method
+@options.features
 @options.crops
 @options.photos
 @options.size

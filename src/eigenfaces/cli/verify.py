@@ -37,7 +37,8 @@ def command(gallery_path: Path, name: str, image: Path, as_json: bool, **decisio
         say(f"No match: {image} shows no face.")
     else:
         verdict = f"Match: {image} shows" if match.name else f"No match: {image} does not show"
-        rival = "" if match.nearest == claimed else f"; {match.nearest} is nearer"
-        say(f"{verdict} {claimed} (score {match.score:.4g}, threshold {match.threshold:.4g}{rival}).")
+        needed = "" if match.threshold is None else f", threshold {match.threshold:.4g}"
+        reason = f": {match.reason}" if match.reason else ""
+        say(f"{verdict} {claimed} (score {match.score:.4g}{needed}){reason}.")
     if match.outcome != "known":
         sys.exit(1)

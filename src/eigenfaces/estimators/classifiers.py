@@ -18,7 +18,7 @@ from eigenfaces.linalg.neighbours import group_distances
 from eigenfaces.linalg.solve import fit_with_weights
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS
 from eigenfaces.models.fisherfaces import SHRINKAGE, discriminant
-from eigenfaces.models.method import BATCH, Templates
+from eigenfaces.models.scorer import BATCH, Templates
 from eigenfaces.models.subspaces import Subspaces
 
 
@@ -140,7 +140,7 @@ class SubspaceClassifier(NearestClassifier):
         self._method = replace(method, rank=min(method.rank, rows.shape[1] - 1))
         classes = np.split(rows, starts[1:-1])
         # Only a crowd is rescored from its pictures.
-        pictures = [each[:, None] for each in classes] if len(method.shared) else []
+        pictures = classes if len(method.shared) else []
         self._templates = Templates.stack(self._method.templates(classes), pictures.__getitem__)
         self.n_components_ = self._method.rank
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.evaluation.cutting import Cut
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import by_label

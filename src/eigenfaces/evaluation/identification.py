@@ -11,7 +11,7 @@ from eigenfaces.evaluation.cutting import Cutter
 from eigenfaces.evaluation.options import Components, Methods, check_counts, contenders
 from eigenfaces.evaluation.results import Evaluation
 from eigenfaces.evaluation.rounds import DEFAULT_RANK, run_splits
-from eigenfaces.models.registry import DEFAULT_METHOD
+from eigenfaces.methods import DEFAULT_METHOD
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.inputs import Failure, Images, Input, gather
 from eigenfaces.sources.names import clean_name

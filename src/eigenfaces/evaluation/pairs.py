@@ -16,8 +16,8 @@ from eigenfaces.evaluation.metrics import best_threshold
 from eigenfaces.evaluation.options import Components, Methods, contenders
 from eigenfaces.evaluation.results import Duplicate, Evaluation, Trial
 from eigenfaces.evaluation.tally import Tally, titles_of
-from eigenfaces.models.method import BATCH, Method, Templates
-from eigenfaces.models.registry import DEFAULT_METHOD, method_class
+from eigenfaces.methods import DEFAULT_METHOD, method_class
+from eigenfaces.models.scorer import BATCH, Method, Templates
 from eigenfaces.recognition.match import Outcome
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.runtime.progress import Progress

@@ -13,7 +13,7 @@ from eigenfaces.evaluation.metrics import ranks_of
 from eigenfaces.evaluation.results import Duplicate, Evaluation, Trial
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.evaluation.tally import Tally, titles_of
-from eigenfaces.models.method import BATCH
+from eigenfaces.models.scorer import BATCH
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.runtime.progress import Progress

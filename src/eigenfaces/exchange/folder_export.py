@@ -13,16 +13,16 @@ from itertools import count
 from pathlib import Path
 
 from eigenfaces.errors import StoreError
+from eigenfaces.exchange.crop_file import crop_file
 from eigenfaces.gallery.transfer import Transfer
-from eigenfaces.imaging.decode import encode_png
 from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.folders import is_hidden
 from eigenfaces.sources.names import safe_file_name
 from eigenfaces.wording import spreadsheet_text
 
-FORMAT, VERSION = "eigenfaces export", 1
-MANIFEST, DETECTOR, LIST = "gallery.json", "detector.bin", "people.csv"
+FORMAT, VERSION = "eigenfaces export", 2
+MANIFEST, DETECTOR, NETWORK, LIST = "gallery.json", "detector.bin", "extractor.bin", "people.csv"
 # Hidden, so that `enroll` does not take it for a person.
 COUNTER_EXAMPLES = ".counter-examples"
 
@@ -50,9 +50,7 @@ def _fill(root: Path, transfer: Transfer, progress: Progress | None) -> None:
     numbers: Counter[str] = Counter()
     files = []
     root.mkdir(mode=0o700)
-    for done, (crop, png) in enumerate(
-        zip(crops, ordered_map(encode_png, (c.pixels for c in crops)), strict=True), 1
-    ):
+    for done, (crop, png) in enumerate(zip(crops, ordered_map(crop_file, crops), strict=True), 1):
         folder = COUNTER_EXAMPLES if crop.name is None else folders[crop.name]
         if folder not in numbers:
             (root / folder).mkdir(mode=0o700)
@@ -73,6 +71,8 @@ def _fill(root: Path, transfer: Transfer, progress: Progress | None) -> None:
     _write(root / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=2).encode() + b"\n")
     if detector := transfer.framing.detector_file:
         _write(root / DETECTOR, detector)
+    if transfer.network:
+        _write(root / NETWORK, transfer.network)
     rows = [
         (f"./{file}", spreadsheet_text(crop.name))
         for file, crop in zip(files, crops, strict=True)
@@ -88,7 +88,7 @@ def _folders(names: Iterable[str]) -> dict[str, str]:
     def folded(name: str) -> str:
         return unicodedata.normalize("NFD", name.upper().casefold())
 
-    folders, taken = {}, {MANIFEST, DETECTOR, LIST}
+    folders, taken = {}, {MANIFEST, DETECTOR, NETWORK, LIST}
     for name in sorted(set(names)):
         # Some spreadsheets start a new cell at a semicolon, and the list holds these names as paths.
         folder = base = safe_file_name(name).replace(";", "_")

@@ -6,7 +6,8 @@ import unicodedata
 from pathlib import Path
 
 from eigenfaces.errors import EigenfacesError, InputError, LimitError, StoreError
-from eigenfaces.exchange.folder_export import COUNTER_EXAMPLES, DETECTOR, FORMAT, MANIFEST, VERSION
+from eigenfaces.exchange.crop_file import portrait_in
+from eigenfaces.exchange.folder_export import COUNTER_EXAMPLES, DETECTOR, FORMAT, MANIFEST, NETWORK, VERSION
 from eigenfaces.gallery.transfer import Crop, Transfer
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.imaging.framing import Framing
@@ -31,10 +32,11 @@ def read_folder(path: str | os.PathLike[str], progress: Progress | None = None) 
             picture = load_picture(file)
             if picture.size != framing.size:
                 raise InputError(f"{file}: is not one of the exported crops; add it with `eigenfaces enroll`")
+            portrait = portrait_in(file.read_bytes())
             name = None if folder == COUNTER_EXAMPLES else clean_name(names.get(folder, folder))
         except EigenfacesError as error:
             return Failure(str(file), str(error))
-        return Crop(name, picture.grey, str(file), f"{folder}/{file.name}" in learned)
+        return Crop(name, picture.grey, str(file), f"{folder}/{file.name}" in learned, portrait)
 
     loose, folders, _ = contents(root)
     folders += [root / COUNTER_EXAMPLES] if (root / COUNTER_EXAMPLES).is_dir() else []
@@ -49,7 +51,8 @@ def read_folder(path: str | os.PathLike[str], progress: Progress | None = None) 
             progress("Reading", done, len(files))
     if not any(crop.name for crop in crops):
         raise InputError(failures[0].message if failures else f"{root}: holds no pictures of anybody")
-    return Transfer(settings, framing, crops, failures)
+    network = _read(root / NETWORK) if (root / NETWORK).exists() else b""
+    return Transfer(settings, framing, crops, failures, network)
 
 
 def _manifest(root: Path) -> tuple[Settings, Framing, dict[str, str], set[str]]:

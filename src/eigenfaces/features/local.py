@@ -1,11 +1,15 @@
 """Local features of a crop, split into the part that a mirror keeps and the part that it negates."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
+from eigenfaces.features.extractor import Extractor, Products
 from eigenfaces.features.gabor import GRID, phase_products, resampler
+from eigenfaces.imaging.face import Face
 
 CHANNELS = 96
 CHANNELS_PATH = Path(__file__).with_name("local_channels.npy")
@@ -19,6 +23,25 @@ _MIRROR_SIGNS = np.repeat(np.array([1, -1], np.float32), CHANNELS // 2)
 _ANTISYMMETRIC = np.float32(np.sqrt(0.4))
 # Rounding leaves a flat crop's features about 0.1 long. A picture's are about 100.
 _FLAT = 3
+
+
+class LocalFeatures(Extractor):
+    """Edges and texture in a grid of cells. They need no pretrained model."""
+
+    name = "local"
+    least_width = 20
+
+    @cached_property
+    def identity(self) -> str:
+        return f"local-{sha256(_channels().tobytes()).hexdigest()[:16]}"
+
+    def describe(self, images: np.ndarray) -> np.ndarray:
+        return describe(images)
+
+    def regions(
+        self, face: Face, products: Products, score: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        return np.sum([product_map(first, second, face.crop.shape) for first, second in products], axis=0)
 
 
 def describe(crops: np.ndarray) -> np.ndarray:

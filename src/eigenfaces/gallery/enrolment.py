@@ -1,196 +1,204 @@
-"""Adding pictures: all of them or none, and without starting over after an interruption."""
+"""Enrolling: from labelled pictures and clips to people in the gallery."""
 
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
-from hashlib import blake2b
-from pathlib import Path
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from eigenfaces.calibration.footprint import affordable_sample
-from eigenfaces.errors import InputError
-from eigenfaces.gallery.change import Change, digest
-from eigenfaces.gallery.cutting import Applicant, cut
+from eigenfaces.calibration.quality import flaws
+from eigenfaces.errors import EigenfacesError, InputError
+from eigenfaces.features.extractor import Described
+from eigenfaces.gallery.enrolment_report import Enrolment
+from eigenfaces.gallery.intake import Intake, Sample
+from eigenfaces.gallery.model_update import HERE, Job, update_model
+from eigenfaces.gallery.review import review
+from eigenfaces.gallery.writer import Writer
+from eigenfaces.imaging.decode import Picture
+from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.models.registry import method_class
-from eigenfaces.recognition.settings import Settings
-from eigenfaces.recognition.snapshot import StaleError
-from eigenfaces.runtime.progress import Progress
-from eigenfaces.runtime.threads import Mapper
-from eigenfaces.sources.inputs import Failure, Images, gather
+from eigenfaces.imaging.video import is_clip
+from eigenfaces.methods import METHODS
+from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading, detected_widths
+from eigenfaces.recognition.setup import Setup, sample_pictures, set_up
+from eigenfaces.recognition.snapshot import NO_RATE, until_current
+from eigenfaces.sources.inputs import Failure, Images, Input, Inputs, gather
 from eigenfaces.sources.names import clean_name
-from eigenfaces.store.database import Database
-from eigenfaces.store.records import Kind
+from eigenfaces.sources.naming import NamesFrom
 
-# Crops wait in memory for this long, or up to this size, before they are staged in the file.
-STAGE_SECONDS = 2.0
-STAGE_BYTES = 64 * 2**20
+NO_NAME = "nothing says who this is; give a name, or a folder with a sub-folder for each person"
 
 
-@dataclass
-class Enrolment:
-    """What became of each picture."""
+class SubjectReader(Reader):
+    """Takes one face from each picture: the chosen one, or else the one that is clearly its subject."""
 
-    added: dict[str, int] = field(default_factory=dict)  # name -> new pictures
-    counter_examples: int = 0
-    duplicates: list[str] = field(default_factory=list)  # already stored under that name
-    conflicts: list[Failure] = field(default_factory=list)  # already stored under another name
-    failures: list[Failure] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # not pictures
-    resumed: int = 0  # taken over from an interrupted run
-
-    @property
-    def problems(self) -> list[Failure]:
-        return self.failures + self.conflicts
-
-    def to_json(self) -> dict[str, Any]:
-        problems = {key: [item._asdict() for item in getattr(self, key)] for key in ("conflicts", "failures")}
-        return vars(self) | problems
+    def find(self, picture: Picture) -> list[Face]:
+        if self.box is None and self.number is None:
+            return [self.framing.enrolment_face(picture, self.wants)]
+        return super().find(picture)
 
 
-def applicants_from(
-    images: Images, report: Enrolment, name: str | None = None, *, named: bool = True
-) -> list[Applicant]:
+def labelled(
+    images: Images, report: Enrolment, name: str | None = None, names_from: NamesFrom | None = None
+) -> list[Input]:
     """The pictures under `name`, or else their own labels. What cannot be listed goes into the report."""
-    inputs, applicants = gather(images), []
-    report.failures += inputs.failures
-    report.skipped += inputs.skipped
-    name = None if name is None else clean_name(name)
-    for image, file, label, _ in inputs.pictures:
+    name, inputs = None if name is None else clean_name(name), []
+    found, unnamed = _listed(images, report, names_from), defaultdict(list)
+    for item in found.pictures:
+        if label := name or item.label:
+            inputs.append(item._replace(label=label))
+        else:
+            unnamed[found.unnamed.get(item.file, NO_NAME)].append(item.file)
+    for cause, files in unnamed.items():
+        report.failures += [Failure(file, f"{file}: {cause}") for file in files]
+        report.unnamed += files
+    return inputs
+
+
+def unlabelled(images: Images, report: Enrolment) -> list[Input]:
+    """The pictures as counter-examples."""
+    return [item._replace(label=None) for item in _listed(images, report, None).pictures]
+
+
+def enrol(
+    writer: Writer,
+    inputs: Sequence[Input],
+    listing: Enrolment | None = None,
+    job: Job = HERE,
+    *,
+    box: Sequence[float] | None = None,
+    number: int | None = None,
+    dry_run: bool = False,
+    check_faces: bool = True,
+) -> Enrolment:
+    """Add each input to the person of its label, or as a counter-example. Its image may be a cut `Face`.
+
+    `listing` holds what went wrong in listing the inputs. `box` or `number` picks a face of each photo.
+    """
+
+    def attempt() -> Enrolment:
+        report = deepcopy(listing) or Enrolment()
+        if (setup := writer.setup() or _first_setup(writer, inputs, report)) is None:
+            return report
+        if setup.framing is None:
+            raise InputError(f"{writer.database.path}: {HOLDS_VECTORS}")
+        _check_memory(inputs, setup, setup.framing, job.memory)
+        stills = list(_with_stills(inputs, setup.framing, report))
+        intake = Intake(writer, setup, stills, report, box if number is None else number, not dry_run)
+        # Pixels cannot tell a poor picture or a second person from another light.
+        can_check = setup.framing.landmarks is not None and not setup.extractor.is_pixels
+        reader = SubjectReader(
+            setup.framing, setup.extractor if can_check else None, box, number, to_keep=True
+        )
+        _read(intake, reader, job)
+        if not intake.is_empty:
+            _commit(intake, job, keep=not dry_run, check_faces=can_check and check_faces)
+            report.notes += [setup.notice] if setup.notice else []
+        return report
+
+    report = until_current(attempt)
+    review(writer, report, [item.label for item in inputs if item.label], dry_run)
+    return report
+
+
+def set_up_for_photos(writer: Writer) -> str | None:
+    """Make a new gallery one of photos, with nobody in it. Returns any notice of a fallback."""
+    if writer.setup():
+        return None
+    settings = writer.settings()
+    setup = set_up(replace(settings, mode=settings.mode or "photos"), [])
+    with writer.change() as change:
+        if change.extractor is None:
+            change.adopt(setup, writer.options)
+    return setup.notice
+
+
+def _listed(images: Images, report: Enrolment, names_from: NamesFrom | None) -> Inputs:
+    found = gather(images, names_from)
+    report.failures += found.failures
+    report.skipped += found.skipped
+    return found
+
+
+def _first_setup(writer: Writer, inputs: Sequence[Input], report: Enrolment) -> Setup | None:
+    """None, with the causes in the report, if no picture opens."""
+    people = [item for item in inputs if item.label] or inputs
+    if pictures := sample_pictures(people):
+        return set_up(writer.settings(), pictures)
+    unread = Reader(Framing("crops", (1, 1)), None).read_all(_with_stills(inputs, None, report))
+    report.failures += [
+        Failure(str(each.file), each.problem or f"{each.file}: was not read") for each in unread
+    ]
+    return None
+
+
+def _with_stills(inputs: Iterable[Input], framing: Framing | None, report: Enrolment) -> Iterator[Input]:
+    """The inputs, with each video clip replaced by its best faces."""
+    for item in inputs:
+        if not is_clip(item.image):
+            yield item
+            continue
+        from eigenfaces.video.clips import best_stills
+
         try:
-            if named and not (name or label):
-                raise InputError(
-                    "nothing says who this is; give --name, or a folder with a sub-folder for each person"
-                )
-            applicants.append(Applicant(name or clean_name(label or "") if named else None, file, image))
-        except InputError as error:
-            report.failures.append(Failure(file, f"{file}: {error}"))
-    return applicants
+            for seconds, face in best_stills(item.file, framing):
+                yield Input(face, f"{item.file} at {seconds:.1f} s", item.label)
+        except EigenfacesError as error:
+            report.failures.append(Failure(item.file, str(error)))
 
 
-def check_memory(
-    applicants: Sequence[Applicant], framing: Framing, settings: Settings, memory: int | None
-) -> None:
+def _check_memory(inputs: Sequence[Input], setup: Setup, framing: Framing, memory: int | None) -> None:
     """Refuse, before any picture is read, an enrolment whose own people are too many to fit."""
-    counts = np.array(list(Counter(applicant.name for applicant in applicants).values()), int)
-    affordable_sample(method_class(settings.method), counts, framing.size[::-1], settings.components, memory)
+    counts = np.array(list(Counter(item.label for item in inputs).values()), int)
+    features = Described(setup.extractor, np.empty((0, *framing.size[::-1]), np.uint8))
+    scorer = METHODS[str(setup.settings.method)].scorer_class()
+    affordable_sample(scorer, counts, features, setup.settings.components, memory)
 
 
-@dataclass
-class Intake:
-    """One enrolment. Staged crops belong to nobody until `admit`, so queries see the old state or the new."""
-
-    database: Database
-    change: Callable[[], AbstractContextManager[Change]]
-    framing: Framing | None
-    applicants: Sequence[Applicant]
-    report: Enrolment
-    _waiting: dict[int, np.ndarray] = field(default_factory=dict)
-    _staged: dict[int, bytes] = field(default_factory=dict)
-
-    def prepare(self, mapper: Mapper, progress: Progress | None) -> bool:
-        """Cut the crops that no earlier run staged. False if there is nothing to admit."""
-        self._resume()
-        todo = [index for index in range(len(self.applicants)) if index not in self._staged]
-        results = cut([self.applicants[index] for index in todo], self.framing, mapper)
-        staged_at = time.monotonic()
-        for done, (index, result) in enumerate(zip(todo, results, strict=True), self.report.resumed + 1):
-            if isinstance(result, Failure):
-                self.report.failures.append(result)
-            else:
-                self._waiting[index] = result
-                if (
-                    time.monotonic() - staged_at > STAGE_SECONDS
-                    or len(self._waiting) * result.size > STAGE_BYTES
-                ):
-                    self._stage()
-                    staged_at = time.monotonic()
-            if progress:
-                progress("Reading", done, len(self.applicants))
-        if mapper is not map and self._waiting:
-            self._stage()  # workers can read only what is committed
-        return bool(self._waiting or self._staged)
-
-    def admit(self, change: Change) -> None:
-        """Give each crop to its person, unless the gallery holds it already."""
-        self._use_framing(change)
-        records = change.records
-        staged = {stamp: records.staged(stamp) for stamp in self._staged.values()}
-        if not all(staged.values()):
-            raise StaleError(f"{self.database.path}: changed during the enrolment; run it again")
-        for index in sorted(self._waiting | self._staged):
-            applicant = self.applicants[index]
-            crop_id, crop_digest = staged.get(self._staged.get(index, b"")) or (
-                0,
-                digest(self._waiting[index]),
-            )
-            if self._is_new(change, applicant, crop_digest):
-                crop_id = crop_id or records.add_crop(self._waiting[index])
-                kind: Kind = "counter-example" if applicant.name is None else "enrolled"
-                change.add(crop_id, crop_digest, kind, applicant.name, applicant.file)
-                if applicant.name is None:
-                    self.report.counter_examples += 1
-                else:
-                    self.report.added[applicant.name] = self.report.added.get(applicant.name, 0) + 1
-        records.clear_staged(found[0] for found in staged.values() if found)
-
-    def _is_new(self, change: Change, applicant: Applicant, crop_digest: bytes) -> bool:
-        for held in change.records.pictures(digest=crop_digest):
-            if held.kind == "sighting":
-                change.records.remove_crops([held.id])
-            elif held.kind == "learned":
-                change.erase([held.id])  # the user's word outranks the gallery's own guess
-            else:
-                owner = None if held.person is None else change.records.name(held.person)
-                if owner == applicant.name:
-                    self.report.duplicates.append(applicant.file)
-                else:
-                    message = (
-                        f"{applicant.file}: conflict: the same picture ({held.source}) is already enrolled as"
-                        f" {owner or 'a counter-example'}, so it was not added as"
-                        f" {applicant.name or 'a counter-example'}"
-                    )
-                    self.report.conflicts.append(Failure(applicant.file, message))
-                return False
-        return True
-
-    def _resume(self) -> None:
-        with self.database.read() as records:
-            stamps = records.staged_stamps()
-        if stamps:
-            for index, applicant in enumerate(self.applicants):
-                if (stamp := _file_stamp(applicant)) in stamps:
-                    self._staged[index] = stamp
-        self.report.resumed = len(self._staged)
-
-    def _stage(self) -> None:
-        with self.change() as change:
-            self._use_framing(change)
-            for index, crop in self._waiting.items():
-                applicant, crop_digest = self.applicants[index], digest(crop)
-                self._staged[index] = _file_stamp(applicant) or _stamp(applicant.name, crop_digest)
-                change.records.stage(applicant.name or "", self._staged[index], crop_digest, crop)
-        self._waiting.clear()
-
-    def _use_framing(self, change: Change) -> None:
-        if self.framing:
-            change.use_framing(self.framing)
+def _read(intake: Intake, reader: Reader, job: Job) -> None:
+    inputs, todo = intake.inputs, intake.resume()
+    people, others = (
+        [index for index in todo if bool(inputs[index].label) is named] for named in (True, False)
+    )
+    readings = chain(
+        job.workers.spread(reader.read_all, [inputs[index] for index in people]),
+        job.workers.spread(
+            replace(reader, box=None, number=None).read_all, [inputs[index] for index in others]
+        ),
+    )
+    for done, (index, reading) in enumerate(zip(people + others, readings, strict=True), 1):
+        item = inputs[index]
+        if problem := reading.problem or _unfit(item, reading, reader):
+            intake.report.failures.append(Failure(item.file, problem))
+        else:
+            features = None if reading.features is None else reading.features[0]
+            intake.take(index, Sample.of(reading.faces[0], features, intake.setup))
+        job.report("Reading", intake.report.resumed + done, len(inputs))
+    if job.workers.is_remote:
+        intake.stage()  # workers can read only what is committed
 
 
-def _file_stamp(applicant: Applicant) -> bytes:
-    """Stands for this name and this state of the file; empty for a picture in memory."""
-    if isinstance(applicant.image, Path):
-        with suppress(OSError):
-            status = applicant.image.stat()
-            return _stamp(
-                applicant.name, applicant.image.absolute(), status.st_size, status.st_mtime_ns, applicant.box
-            )
-    return b""
+def _unfit(item: Input, reading: Reading, reader: Reader) -> str | None:
+    """Why a face that was found cannot be enrolled."""
+    if reading.faces[0].crop.shape != reader.framing.size[::-1]:
+        return f"{item.file}: this face was cut for another gallery; enrol its photo instead"
+    if item.label and reader.extractor and reading.features is not None:
+        (flaw,) = flaws(reader.extractor, reading.features, detected_widths(reading.faces))
+        return flaw and f"{item.file}: the face is {flaw}"
+    return None
 
 
-def _stamp(*parts: object) -> bytes:
-    return blake2b(ascii(parts).encode(), digest_size=16).digest()
+def _commit(intake: Intake, job: Job, *, keep: bool, check_faces: bool) -> None:
+    options = intake.writer.options
+    with intake.writer.change(keep=keep) as change:
+        intake.admit(change, check_faces=check_faces)
+        change.configure(options)
+        # A first enrolment that adds nobody must not fix how the gallery reads pictures.
+        change.must_refit |= not change.records.has_people()
+        recogniser = update_model(change, job) if keep else None
+        is_asked = "false_accept_rate" in options and change.settings.threshold is None
+        if is_asked and recogniser and not recogniser.calibration.is_promised:
+            raise InputError(NO_RATE)

@@ -3,118 +3,131 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, count
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.features.local import describe
-from eigenfaces.gallery.change import Change, digest
+from eigenfaces.calibration.decision import decide
+from eigenfaces.features.local import LocalFeatures
+from eigenfaces.gallery.change import Change
+from eigenfaces.gallery.intake import Sample
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.framing import Framing
 from eigenfaces.models.grouping import group_features
 from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import CLOSE, features_of, reading_of
+from eigenfaces.recognition.reading import detected_widths
 from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.store.faces import read_faces
+from eigenfaces.store.records import digest
 
-# A face is learned at this share of the gallery's false-accept rate.
-STRICTNESS = 0.1
-# A face that would be known at this multiple of the rate may be a member in bad light: it is left alone.
-DOUBT = 10.0
 MAX_SIGHTINGS = 200
 # Two strangers look alike by chance too often for two pictures to open a person.
 RECURRENCES = 3
-_LEAST_SCALE = 0.6
 _MOST_COMPARED = 5000
 _MEMBER_PICTURES = 10
 _BATCH = 256
 
 
-class _Face(NamedTuple):
-    crop: np.ndarray
+class _Seen(NamedTuple):
+    face: Face
+    features: np.ndarray
     file: str
     match: int | None  # its place among the matches; None for an earlier sighting
-    stored: int = 0  # its crop's id, if the gallery holds it already
+    stored: int = 0  # its picture's id, if the gallery holds it already
 
 
 def learn(change: Change, snapshot: Snapshot, matches: Sequence[Match]) -> list[Match]:
     """Add what the matches show beyond doubt, and remember the other strangers in case they recur."""
-    learned, strangers, names = list(matches), [], _free_names(snapshot.names)
+    learned, names = list(matches), _free_names(snapshot.names)
+    if not (snapshot.names and snapshot.framing):
+        return learned
 
-    def add(face: _Face, name: str | None) -> None:
-        crop_id = face.stored or change.records.add_crop(face.crop)
-        change.add(crop_id, digest(face.crop), "sighting" if name is None else "learned", name, face.file)
-        if face.match is not None:
-            learned[face.match] = replace(matches[face.match], learned=name)
+    def add(seen: _Seen, name: str | None) -> None:
+        sample = Sample.of(seen.face, seen.features, change.setup)
+        picture = seen.stored or change.records.add_parts(sample.parts)
+        change.add(picture, sample.digest, "sighting" if name is None else "learned", name, seen.file)
+        if seen.match is not None:
+            learned[seen.match] = replace(matches[seen.match], learned=name)
 
-    for face, name in _clear_cases(snapshot, _new_faces(change, matches) if snapshot.names else []):
-        if name is None:
-            strangers.append(face)
-        else:
-            add(face, name)
+    members, strangers = _clear_cases(snapshot, _new_faces(change, snapshot.framing, matches), matches)
+    for seen, name in members:
+        add(seen, name)
     if strangers:
-        earlier = sorted(change.records.pictures(kind="sighting"))
-        crops = change.records.crops([held.id for held in earlier], strangers[0].crop.shape)
-        seen = [_Face(crop, held.source, None, held.id) for crop, held in zip(crops, earlier, strict=True)]
-        for group in _recurring(snapshot, (seen + strangers)[-_MOST_COMPARED:]):
-            name = next(names) if len(group) >= RECURRENCES else None
-            for face in group:
-                add(face, name)
+        everybody = (_sightings(change, snapshot.framing) + strangers)[-_MOST_COMPARED:]
+        alone = dict(enumerate(everybody))
+        for group in _recurring(snapshot, everybody):
+            name = next(names)
+            for index in group:
+                add(alone.pop(index), name)
+        for seen in list(alone.values())[-MAX_SIGHTINGS:]:
+            if not seen.stored:
+                add(seen, None)
         sightings = sorted(held.id for held in change.records.pictures(kind="sighting"))
-        change.records.remove_crops(sightings[:-MAX_SIGHTINGS])
+        change.records.remove_pictures(sightings[:-MAX_SIGHTINGS])
     return learned
 
 
-def _new_faces(change: Change, matches: Sequence[Match]) -> list[_Face]:
-    faces = {
-        digest(match.crop): _Face(match.crop, match.file or f"<picture {index + 1}>", index)
-        for index, match in reversed(list(enumerate(matches)))
-        if match.crop is not None
-        and match.box
-        and match.outcome in ("known", "unknown")
-        # Faces that were enlarged much all look alike.
-        and match.box[2] >= _LEAST_SCALE * match.crop.shape[1]
-    }
-    return [face for key, face in reversed(faces.items()) if not change.records.pictures(digest=key)]
+def _new_faces(change: Change, framing: Framing, matches: Sequence[Match]) -> list[int]:
+    """The places of the matches whose faces the gallery does not hold yet, each face once."""
+    places: dict[bytes, int] = {}
+    for place, match in enumerate(matches):
+        if match.face and match.outcome != "not_a_face" and match.face.crop.shape == framing.size[::-1]:
+            places.setdefault(digest(match.face.crop.tobytes()), place)
+    return [place for key, place in places.items() if not change.records.pictures(digest=key)]
 
 
-def _clear_cases(snapshot: Snapshot, faces: list[_Face]) -> Iterator[tuple[_Face, str | None]]:
+def _clear_cases(
+    snapshot: Snapshot, places: list[int], matches: Sequence[Match]
+) -> tuple[list[tuple[_Seen, str]], list[_Seen]]:
     """The faces that are surely one member's, with the name, and those that are surely nobody's."""
-    if not faces:
-        return
-    rate, usual = snapshot.settings.false_accept_rate, snapshot.thresholds()
-    strict = np.maximum(usual, snapshot.recogniser.thresholds(snapshot.templates, rate * STRICTNESS))
-    lenient = np.minimum(usual, snapshot.recogniser.thresholds(snapshot.templates, min(0.5, rate * DOUBT)))
-    cases: list[tuple[_Face, str | None]] = []
-    for start in range(0, len(faces), _BATCH):
-        batch = faces[start : start + _BATCH]
-        judgement = snapshot.judge(np.array([face.crop for face in batch]))
-        for face, scores in compress(zip(batch, judgement.scores, strict=True), judgement.is_face):
-            best = int(scores.argmax())
-            if scores[best] >= strict[best] and (scores >= strict).sum() == 1:
-                cases.append((face, snapshot.names[best]))
-            elif (scores < lenient).all():
-                cases.append((face, None))
+    members, strangers, rate = [], [], snapshot.settings.false_accept_rate
+    for start in range(0, len(places), _BATCH):
+        batch = places[start : start + _BATCH]
+        reading = reading_of(snapshot, [matches[place] for place in batch])
+        features, faces = features_of(snapshot, reading), reading.faces
+        certain = snapshot.recogniser.nearly_certain(
+            features, snapshot.templates, rate, detected_widths(faces)
+        )
+        usual = decide(snapshot.judge(features, faces))
+        # A face that is close to a member may be that member in bad light, and is left alone.
+        lenient = decide(snapshot.judge(features, faces, min(0.5, CLOSE * rate)))
+        for row, place in enumerate(batch):
+            seen = _Seen(faces[row], features[row], matches[place].file or f"<picture {place + 1}>", place)
+            if usual[row].is_known and certain[row] == usual[row].person:
+                members.append((seen, snapshot.names[usual[row].person]))
+            elif lenient[row].cause == "below":
+                strangers.append(seen)
     # Nobody is in one picture twice.
-    claims = Counter((face.file, name) for face, name in cases)
-    yield from ((face, name) for face, name in cases if name is None or claims[face.file, name] == 1)
+    claims = Counter((seen.file, name) for seen, name in members)
+    return [(seen, name) for seen, name in members if claims[seen.file, name] == 1], strangers
 
 
-def _recurring(snapshot: Snapshot, faces: list[_Face]) -> Iterator[list[_Face]]:
-    """The strangers' faces, in groups of one person each.
+def _sightings(change: Change, framing: Framing) -> list[_Seen]:
+    held = sorted(change.records.pictures(kind="sighting"))
+    ids = [picture.id for picture in held]
+    stored = zip(held, read_faces(change.records, framing, ids), change.features(ids), strict=True)
+    return [_Seen(face, features, picture.source, None, picture.id) for picture, face, features in stored]
+
+
+def _recurring(snapshot: Snapshot, strangers: list[_Seen]) -> Iterator[list[int]]:
+    """The places of the strangers' faces, in groups of one new person each.
 
     The gallery's scores cannot tell strangers from each other, as its space never saw them. So they are
     sorted as `group` sorts, among the nearest members' pictures; a group that draws in a member is dropped.
     """
-    crops = np.array([face.crop for face in faces])
-    nearest = np.unique(snapshot.judge(crops).scores.argmax(axis=1))
-    members = [snapshot.templates.crops_of(person)[:_MEMBER_PICTURES] for person in nearest]
-    features = describe(np.concatenate([crops, *members]))
+    nearest = np.unique(snapshot.judge(np.array([seen.features for seen in strangers])).scores.argmax(axis=1))
+    members = [snapshot.album.crops_of(person)[:_MEMBER_PICTURES] for person in nearest]
+    features = LocalFeatures().describe(np.concatenate([[seen.face.crop for seen in strangers], *members]))
     # A path may hold another picture in each run, as a camera's latest shot does.
-    pictures = np.arange(len(features))
-    first: dict[str, int] = {}
-    for index, face in enumerate(faces):
-        pictures[index] = index if face.match is None else first.setdefault(face.file, index)
-    groups = group_features(features, pictures, strict=True)
-    for number in np.setdiff1d(groups[: len(faces)], groups[len(faces) :]):
-        yield [faces[index] for index in np.flatnonzero(groups == number)]
+    photos, first = np.arange(len(features)), dict[str, int]()
+    for index, seen in enumerate(strangers):
+        photos[index] = index if seen.match is None else first.setdefault(seen.file, index)
+    groups = group_features(features, photos, strict=True)
+    for number in np.setdiff1d(groups[: len(strangers)], groups[len(strangers) :]):
+        if len(group := np.flatnonzero(groups == number).tolist()) >= RECURRENCES:
+            yield group
 
 
 def _free_names(taken: Sequence[str]) -> Iterator[str]:

@@ -11,10 +11,12 @@ from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.imaging.annotate import Mark, annotate
 from eigenfaces.imaging.decode import Picture, load_picture, resize
-from eigenfaces.imaging.framing import Face
+from eigenfaces.imaging.face import Face
 from eigenfaces.models.face_map import FaceMap
 from eigenfaces.models.face_search import MOST_PIXELS, search
 from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import match_readings
+from eigenfaces.recognition.reading import Reading
 from eigenfaces.recognition.snapshot import until_current
 from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.sampling import thinned
@@ -68,10 +70,10 @@ def locate(gallery: Gallery, images: Images, top: int | None = None) -> Iterator
 
 
 def _fit_map(gallery: Gallery) -> tuple[FaceMap, tuple[int, int]]:
-    templates = gallery.snapshot().templates
-    people = thinned(range(templates.people), _MOST_CROPS)
+    snapshot = gallery.snapshot()
+    people = thinned(range(snapshot.templates.people), _MOST_CROPS)
     each = _MOST_CROPS // len(people)
-    groups = [thinned(crops, each).copy() for crops in map(templates.crops_of, people)]
+    groups = [thinned(crops, each).copy() for crops in map(snapshot.album.crops_of, people)]
     height, width = groups[0].shape[1:]
     return FaceMap.fit(np.concatenate(groups), np.repeat(people, list(map(len, groups)))), (width, height)
 
@@ -80,15 +82,16 @@ def _locate_in(
     gallery: Gallery, face_map: FaceMap, size: tuple[int, int], top: int | None, item: Input
 ) -> Located:
     try:
-        if item.problem:
-            raise InputError(item.problem)
+        if item.problem or isinstance(item.image, Face):
+            raise InputError(item.problem or f"{item.file}: is a face that is already cut out")
         picture = load_picture(item.image, item.file)
         grey = picture.grey_at((MOST_PIXELS / (picture.size[0] * picture.size[1])) ** 0.5)
     except EigenfacesError as error:
         return Located([Find(Match(item.file, None, "error", message=str(error)), None)], face_map.limit)
     found = search(face_map, grey, top)
-    faces = [(item.file, _cut(picture, grey, box, size)) for box in found.boxes]
-    matches = until_current(lambda: gallery.snapshot().matches(faces))
+    # A page may show one class many times, so each find is judged alone.
+    readings = [Reading(item.file, [_cut(picture, grey, box, size)]) for box in found.boxes]
+    matches = [match for (match,) in until_current(lambda: match_readings(gallery.snapshot(), readings))]
     finds = [Find(*pair) for pair in zip(matches, found.distances.tolist(), strict=True)]
     if not top:
         sure = _SURE * face_map.limit

@@ -6,7 +6,8 @@ import numpy as np
 
 from eigenfaces.calibration.audit import audit
 from eigenfaces.recognition.snapshot import Snapshot, StaleError
-from eigenfaces.store.database import FORMAT_VERSION, Database
+from eigenfaces.store.database import Database
+from eigenfaces.store.schema import FORMAT_VERSION
 
 ENOUGH_PICTURES = 3
 
@@ -18,9 +19,10 @@ def summarise(database: Database, snapshot: Snapshot) -> dict[str, Any]:
         people = records.head_count()
         summary = {
             "file": str(database.path),
-            "bytes": database.location.stat().st_size,
+            "bytes": database.size(),
             "format": FORMAT_VERSION,
             "method": settings.method,
+            "features": settings.features,
             "components": snapshot.recogniser.components if snapshot.names else None,
             "mode": framing and framing.mode,
             "size": framing and list(framing.size),
@@ -34,22 +36,27 @@ def summarise(database: Database, snapshot: Snapshot) -> dict[str, Any]:
             "staged": len(records.staged_ids()),
             "few_pictures": sorted(name for name, images, _ in people if images < ENOUGH_PICTURES),
         }
-    return summary | _decision(snapshot) | {"doubts": _doubts(database, snapshot)}
+    alike = [list(pair) for pair in snapshot.look_alikes(snapshot.names)]
+    return summary | _decision(snapshot) | {"doubts": _doubts(database, snapshot), "look_alikes": alike}
 
 
 def _decision(snapshot: Snapshot) -> dict[str, Any]:
-    is_raw = snapshot.settings.threshold is not None
-    decision = {"false_accept_rate": None if is_raw else snapshot.settings.false_accept_rate}
-    if not snapshot.names:
-        return decision | {"threshold": snapshot.settings.threshold, "threshold_basis": None}
-    basis = "The threshold was given as a raw score." if is_raw else snapshot.recogniser.calibration.basis
-    return decision | {"threshold": float(np.median(snapshot.thresholds())), "threshold_basis": basis}
+    threshold, basis = snapshot.settings.threshold, None
+    if snapshot.names and threshold is not None:
+        basis = "The threshold was given as a raw score."
+    elif snapshot.names:
+        usual, basis = float(np.median(snapshot.thresholds())), snapshot.recogniser.calibration.basis
+        threshold = usual if np.isfinite(usual) else None
+    return {"false_accept_rate": snapshot.promised_rate, "threshold": threshold, "threshold_basis": basis}
 
 
 def _doubts(database: Database, snapshot: Snapshot) -> list[dict[str, Any]]:
     if not snapshot.names:
         return []
-    found, doubts = audit(snapshot.recogniser, snapshot.templates, snapshot.settings.components), []
+    found = audit(
+        snapshot.recogniser, snapshot.templates, snapshot.album.features_of, snapshot.settings.components
+    )
+    doubts = []
     with database.read() as records:
         if found and records.settings()["revision"] != snapshot.revision:
             raise StaleError(f"{database.path}: changed while it was being read; try again")

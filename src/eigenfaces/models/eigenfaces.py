@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import ClassVar, Self
 
 import numpy as np
@@ -10,20 +9,19 @@ import numpy as np
 from eigenfaces import linalg
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import group_distances, nearest
-from eigenfaces.linalg.rows import Rows
 from eigenfaces.models.flats import CANCELLED
-from eigenfaces.models.method import Comparison, Evidence, Templates
-from eigenfaces.models.pixels import PixelMethod
+from eigenfaces.models.scorer import Comparison, Evidence, Projection, Scorer, Templates
 
 # Small galleries keep their whole rank; beyond this, components add cost and no accuracy.
 DEFAULT_COMPONENTS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Eigenfaces(PixelMethod):
+class Eigenfaces(Scorer):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
+    measures_distance: ClassVar[bool] = True
     # Strangers project anywhere in the space of one or two people, so there the residual must refuse them.
     fewest_strangers: ClassVar[int] = 3
     strangers_residual: ClassVar[float] = 1.0
@@ -35,72 +33,57 @@ class Eigenfaces(PixelMethod):
         return len(self.space.basis)
 
     @classmethod
-    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
-        return cls(linalg.fit_eigenspace(features, components or DEFAULT_COMPONENTS))
+    def fit(cls, vectors: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
+        return cls(linalg.fit_eigenspace(vectors, components or DEFAULT_COMPONENTS))
 
     @classmethod
-    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+    def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
         rank = min(components or DEFAULT_COMPONENTS, int(counts.sum()), length)
         return (rank + 1) * length, int(counts.sum()) * rank
 
-    def condense(self, features: np.ndarray) -> np.ndarray | None:
+    def face_space_components(self, *, of_one_person: bool) -> int | None:
+        return None if of_one_person else len(self.space.basis)
+
+    def projection(self) -> Projection:
+        return Projection(self.space.mean, self.space.basis, is_discriminant=False)
+
+    def condense(self, vectors: np.ndarray) -> np.ndarray | None:
         """At full rank the weights keep every distance between the pictures."""
-        return self.space.project(features) if len(self.space.basis) == len(features) - 1 > 0 else None
+        return self.space.project(vectors) if len(self.space.basis) == len(vectors) - 1 > 0 else None
 
     def _coordinates(self, weights: np.ndarray) -> np.ndarray:
         """Where images are compared: in the face space itself."""
         return weights
 
-    def _in_pixels(self, gap: np.ndarray) -> np.ndarray:
-        """Each pixel's part (d,) in the squared length of a gap between coordinates."""
-        return (gap @ self.space.basis) ** 2
+    def _as_vector(self, gap: np.ndarray) -> np.ndarray:
+        """A gap between coordinates as a vector (d,) of the same length."""
+        return gap @ self.space.basis
 
-    def template(self, features: np.ndarray) -> np.ndarray:
-        return self._coordinates(self.space.project(features))
+    def template(self, vectors: np.ndarray) -> np.ndarray:
+        return self._coordinates(self.space.project(vectors))
 
     def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
         return np.split(
             self.template(np.concatenate(people)), np.cumsum([len(each) for each in people[:-1]], dtype=int)
         )
 
-    def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
-        if len(features) == 1 and (found := self._compare_one(features[0], templates)):
-            return found
-        centred = features - self.space.mean
+    def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
+        centred = vectors - self.space.mean
         weights = centred @ self.space.basis.T
         lengths = np.vecdot(centred, centred)
         residuals = np.sqrt(np.maximum(lengths - np.vecdot(weights, weights), 0))
         close = residuals**2 <= CANCELLED * lengths
-        residuals[close] = self.space.residual(features[close])
+        residuals[close] = self.space.residual(vectors[close])
         return Comparison(
             -group_distances(self._coordinates(weights), templates.rows, templates.starts), residuals
         )
 
-    def _compare_one(self, pixels: np.ndarray, templates: Templates) -> Comparison | None:
-        """The same in few NumPy calls, which cost as much as the algebra. None where a square cancels."""
-        centred = pixels.astype(np.float32)
-        centred -= self.space.mean
-        weights = self.space.basis.dot(centred)
-        length = float(centred.dot(centred))
-        outside = length - float(weights.dot(weights))
-        point = self._coordinates(weights)
-        own = point.dot(point)
-        squared = templates.rows.dot(-2 * point)
-        squared += templates.squared_norms
-        squared = np.minimum.reduceat(squared, templates.starts[:-1])
-        squared += own
-        if outside <= CANCELLED * length or squared[squared.argmin()] <= CANCELLED * own:
-            return None
-        return Comparison(-np.sqrt(squared)[None], np.array([sqrt(outside)], np.float32))
-
-    def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """The crop's projection; the regions sum to minus the squared distance to the nearest image."""
-        weights = self.space.project(crop.reshape(1, -1))
-        rows = templates.of(person)
-        index = nearest(self._coordinates(weights), rows)[0][0]
-        gap = self._coordinates(weights[0]) - rows[index]
-        parts = self._in_pixels(gap)
-        return Evidence(self.space.reconstruct(weights).reshape(crop.shape), -parts.reshape(crop.shape))
+    def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
+        """The vector's projection, and its gap from the person's nearest image."""
+        weights = self.space.project(vector[None])
+        rows, point = templates.of(person), self._coordinates(weights)
+        gap = self._as_vector(point[0] - rows[nearest(point, rows)[0][0]])
+        return Evidence(weights[0], self.space.reconstruct(weights[0]), [(gap, -gap)])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return self.space.to_arrays()

@@ -7,8 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from eigenfaces import linalg
-from eigenfaces.linalg.rows import Rows
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS, Eigenfaces
+from eigenfaces.models.scorer import Projection
 
 SHRINKAGE = 0.1
 # c people span c − 1 directions. On so few, strangers would land on top of them, so more are kept.
@@ -59,18 +59,21 @@ class Fisherfaces(Eigenfaces):
         return self.directions.shape[1]
 
     @classmethod
-    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
+    def fit(cls, vectors: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
         width = max(DEFAULT_COMPONENTS, components if isinstance(components, int) else 0)
-        space = linalg.fit_eigenspace(features, width)
-        return cls(space, discriminant(space.project(features[:]), labels, components))
+        space = linalg.fit_eigenspace(vectors, width)
+        return cls(space, discriminant(space.project(vectors[:]), labels, components))
+
+    def projection(self) -> Projection:
+        return Projection(self.space.mean, self.directions.T @ self.space.basis, is_discriminant=True)
 
     def _coordinates(self, weights: np.ndarray) -> np.ndarray:
         return weights.dot(self.directions)
 
-    def _in_pixels(self, gap: np.ndarray) -> np.ndarray:
-        # The smallest change of pixels that closes the gap; the fisherfaces are not orthonormal.
-        change = (np.linalg.lstsq(self.directions.T, gap)[0] @ self.space.basis) ** 2
-        return change * (gap @ gap / (change.sum() or 1))
+    def _as_vector(self, gap: np.ndarray) -> np.ndarray:
+        # The smallest change that closes the gap; the fisherfaces are not orthonormal.
+        change = np.linalg.lstsq(self.directions.T, gap)[0] @ self.space.basis
+        return change * (np.linalg.norm(gap) / (np.linalg.norm(change) or 1))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {**super().to_arrays(), "directions": self.directions}

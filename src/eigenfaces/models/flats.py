@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.models.method import Templates
+from eigenfaces.models.scorer import Templates
 
 # Below this share of the lengths that it was subtracted from, a float32 square has lost too many digits.
 CANCELLED = 0.02

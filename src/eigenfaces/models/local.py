@@ -1,4 +1,4 @@
-"""The default method: local features, whitened by the gallery's eigenspace and compared by cosine."""
+"""Local features, whitened by the gallery's eigenspace and compared by cosine."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from eigenfaces.features.local import describe, product_map
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.rows import Rows
 from eigenfaces.models import faceness, local_prior, local_space
 from eigenfaces.models.local_cohort import Cohort
 from eigenfaces.models.local_templates import SYMMETRIC, Split, Unpacked, pack, symmetric_lengths
-from eigenfaces.models.method import Comparison, Evidence, Method, Templates
+from eigenfaces.models.scorer import Comparison, Evidence, Scorer, Templates
 from eigenfaces.sampling import by_label
 
 # The templates of more people than this take two bits a value instead of four.
@@ -22,7 +20,7 @@ _EXEMPLARS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Local(Method):
+class Local(Scorer):
     """A probe scores its whitened cosine with the mean of a person's features.
 
     With few people there is little to whiten against. The plain cosine with the person's closest picture,
@@ -45,17 +43,13 @@ class Local(Method):
         return len(self.space.basis)
 
     @classmethod
-    def describe(cls, crops: np.ndarray) -> np.ndarray:
-        return describe(crops)
-
-    @classmethod
-    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
+    def fit(cls, features: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
         groups = by_label(features[:], labels)
         space, cohort = _fit(groups, components)
         return cls(space, len(groups), cohort, faceness.fit_prototypes(groups))
 
     @classmethod
-    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+    def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
         rank = min(components or local_space.DEFAULT_COMPONENTS, 2 * int(counts.sum()))
         # A template takes at most four bits, an eighth of a number, for each feature.
         return (rank + 1) * length, len(counts) * (rank + length // 8)
@@ -100,22 +94,20 @@ class Local(Method):
         residuals = faceness.distances(features, self.prototypes)
         return Comparison(scores, residuals, residuals <= self.residual_limit)
 
-    def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """Regions that sum to the score, and the person's mean picture at the crop's exposure."""
-        features, own = describe(crop[None]), Unpacked.of(templates.of(person), self.space)
+    def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
+        features, own = vector[None], Unpacked.of(templates.of(person), self.space)
         probe, basis, rest = self._probes(features), self.space.basis, own.rest.vectors[0]
         # Coding leaves a little of the rest inside the space, where no probe's rest meets it.
         whitened = rest + (own.weights[0] * self._gains - basis @ rest) @ basis
         whitened *= self._share / (probe.lengths[0] * own.lengths[0])
-        regions = product_map(features[0] - self.space.mean, whitened, crop.shape)
+        products = [(vector - self.space.mean, whitened)]
         if self._share < 1:
             unit, pictures = features[0, SYMMETRIC] / symmetric_lengths(features), own.plain[1:]
             # Each region is charged its own part of a stranger's cosine, so an ordinary likeness counts 0.
             closest = pictures[(pictures @ unit).argmax()] - local_prior.PLAIN_MEAN * unit
             unit, closest = np.pad([unit, closest], ((0, 0), (0, len(unit))))
-            regions += (1 - self._share) * product_map(unit, closest, crop.shape)
-        usual = templates.crops_of(person).mean(axis=0)
-        return Evidence((usual - usual.mean()) * crop.std() / max(usual.std(), 1) + crop.mean(), regions)
+            products.append((unit, (1 - self._share) * closest))
+        return Evidence(probe.weights[0], self.space.reconstruct(probe.weights[0]), products)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         cohort = {f"cohort.{name}": array for name, array in self.cohort._asdict().items()}

@@ -7,10 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from eigenfaces import linalg
-from eigenfaces.linalg.rows import Rows
 from eigenfaces.models import flats
-from eigenfaces.models.method import Comparison, Evidence, Templates
-from eigenfaces.models.pixels import PixelMethod
+from eigenfaces.models.scorer import Comparison, Evidence, Scorer, Templates
 from eigenfaces.sampling import by_label, thinned
 
 DEFAULT_COMPONENTS = 25
@@ -24,10 +22,11 @@ _MOST_CROWD_PICTURES = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Subspaces(PixelMethod):
+class Subspaces(Scorer):
     """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved."""
 
     name: ClassVar[str] = "subspaces"
+    measures_distance: ClassVar[bool] = True
 
     origin: np.ndarray  # (d,) the mean picture; measuring from it keeps float32 accurate
     shared: np.ndarray  # (s, d) the shared space's basis; s is 0 unless there is a crowd
@@ -38,8 +37,8 @@ class Subspaces(PixelMethod):
         return self.rank
 
     @classmethod
-    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
-        pixels = features[:]
+    def fit(cls, vectors: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
+        pixels = vectors[:]
         if isinstance(components, float):  # as many as leave every class that share of its variance
             classes = by_label(pixels, labels)
             components = max(len(linalg.fit_eigenspace(images, components).basis) for images in classes)
@@ -51,34 +50,37 @@ class Subspaces(PixelMethod):
         return cls(space.mean, space.basis, rank)
 
     @classmethod
-    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+    def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
         rows = int(np.minimum(counts, 1 + (components or DEFAULT_COMPONENTS)).sum())
         if len(counts) < CROWD:
             return length, rows * length
         return (_SHARED_COMPONENTS + 1) * length, rows * _SHARED_COMPONENTS
 
-    def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
+    def face_space_components(self, *, of_one_person: bool) -> int | None:
+        return self.rank if of_one_person else None
+
+    def fit_like(self, vectors: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         return self  # a residual depends on its own class alone
 
-    def template(self, features: np.ndarray) -> np.ndarray:
+    def template(self, vectors: np.ndarray) -> np.ndarray:
         if not len(self.shared):
-            return flats.flat_rows(linalg.fit_eigenspace(features, self.rank), self.origin)
-        weights = (thinned(features, _MOST_CROWD_PICTURES) - self.origin) @ self.shared.T
+            return flats.flat_rows(linalg.fit_eigenspace(vectors, self.rank), self.origin)
+        weights = (thinned(vectors, _MOST_CROWD_PICTURES) - self.origin) @ self.shared.T
         # A flat that filled the shared space would be on every shortlist.
         return flats.flat_rows(linalg.fit_eigenspace(weights, min(self.rank, max(1, len(self.shared) // 2))))
 
-    def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
+    def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
         if len(self.shared):
-            residuals = self._search_crowd(features, templates)
+            residuals = self._search_crowd(vectors, templates)
         else:
-            residuals = flats.residuals(features - self.origin, templates)
+            residuals = flats.residuals(vectors - self.origin, templates)
         return Comparison(-residuals, residuals.min(axis=1))
 
-    def _search_crowd(self, features: np.ndarray, templates: Templates) -> np.ndarray:
+    def _search_crowd(self, vectors: np.ndarray, templates: Templates) -> np.ndarray:
         """Residuals (n, p): exact for each probe's shortlist, and worse estimates for the rest."""
-        squared = flats.squared_residuals((features - self.origin) @ self.shared.T, templates)
+        squared = flats.squared_residuals((vectors - self.origin) @ self.shared.T, templates)
         count = min(_LONGEST_SHORTLIST, templates.people)
-        for probe, row in zip(features, squared, strict=True):
+        for probe, row in zip(vectors, squared, strict=True):
             ranked = np.argpartition(row, count - 1)[:count]
             ranked = ranked[np.argsort(row[ranked])]
             inside = row[ranked]
@@ -96,19 +98,18 @@ class Subspaces(PixelMethod):
         return flats.residuals_from_images(probe, classes, self.rank) ** 2
 
     def _pictures(self, templates: Templates, person: int) -> np.ndarray:
-        return thinned(self.describe(templates.crops_of(person)), _MOST_CROWD_PICTURES)
+        return thinned(templates.vectors_of(person), _MOST_CROWD_PICTURES)
 
-    def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """The least-squares fit; the regions sum to minus the squared residual."""
+    def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
+        """The least-squares fit, and what it leaves over."""
         rows = templates.of(person)
         if len(self.shared):
             rows = flats.flat_rows(
                 linalg.fit_eigenspace(self._pictures(templates, person), self.rank), self.origin
             )
-        fitted = (flats.closest_points(crop.reshape(1, -1) - self.origin, rows) + self.origin).reshape(
-            crop.shape
-        )
-        return Evidence(fitted, -((crop - fitted) ** 2))
+        centred = vector - self.origin
+        fitted = flats.closest_points(centred[None], rows)[0] + self.origin
+        return Evidence(rows[1:] @ centred, fitted, [(vector - fitted, fitted - vector)])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {"origin": self.origin, "shared": self.shared, "rank": np.array(self.rank, np.int64)}

@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.imaging.decode import ImageLike, Picture, load_picture
+from eigenfaces.imaging.decode import ImageLike, load_picture
+from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.thumbnails import thumbnail
-from eigenfaces.models.method import Templates
-from eigenfaces.recognition.identification import find_faces
+from eigenfaces.models.scorer import Templates
+from eigenfaces.recognition.identification import read_image
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.snapshot import Snapshot, until_current
+from eigenfaces.recognition.matching import features_of, match_readings
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import thinned
-from eigenfaces.sources.inputs import file_of
 from eigenfaces.wording import readable, told_apart
-
-if TYPE_CHECKING:
-    from eigenfaces.gallery.gallery import Gallery
 
 NEAREST = 5
 _THUMBNAIL_SIDE = 400
@@ -66,44 +63,42 @@ class Explanation:
         return self.crop - self.reconstruction
 
 
-def explain(gallery: "Gallery", image: ImageLike, *, name: str | None = None) -> list[Explanation]:
+def explain(snapshot: Snapshot, image: ImageLike, name: str | None = None) -> list[Explanation]:
     """One explanation for each face, in the order of `identify`, or a single one if no face is found.
 
     With `name`, the question is whether each face is that person, as in `verify`.
     """
-    picture = load_picture(image)
-    return until_current(lambda: _explain(gallery.snapshot(), picture, file_of(image), name))
-
-
-def _explain(snapshot: Snapshot, picture: Picture, file: str | None, name: str | None) -> list[Explanation]:
-    method = snapshot.recogniser.method.name
+    snapshot.recogniser  # noqa: B018
     claim = None if name is None else snapshot.index(name)
-    faces = find_faces(snapshot, picture)
-    nothing_found = Explanation(
-        Match(file, None, "not_a_face"),
+    reading, picture = read_image(snapshot, image), load_picture(image)
+    matches = match_readings(snapshot, [reading], claim=claim)[0]
+    bare = Explanation(
+        matches[0],
         "The detector found no face in the picture, so nobody was compared with it.",
-        method,
+        str(snapshot.settings.method),
         thumbnail(picture.preview, _THUMBNAIL_SIDE),
         picture.size,
     )
-    matches = snapshot.matches([(file, face) for face in faces], claim=claim)
+    if not reading.faces:
+        return [bare]
     album = cache(partial(_album, snapshot))  # the faces of a crowd share their neighbours
     return [
-        _with_evidence(replace(nothing_found, match=match), face.crop, snapshot, claim, album)
-        for match, face in zip(matches, faces, strict=True)
-    ] or [nothing_found]
+        _with_evidence(replace(bare, match=match), face, features[None], snapshot, claim, album)
+        for match, face, features in zip(matches, reading.faces, features_of(snapshot, reading), strict=True)
+    ]
 
 
 def _with_evidence(
     bare: Explanation,
-    crop: np.ndarray,
+    face: Face,
+    features: np.ndarray,
     snapshot: Snapshot,
     claim: int | None,
-    album: Callable[[int], Templates],
+    album: Callable[[int], tuple[Templates, np.ndarray]],
 ) -> Explanation:
-    method, thresholds = snapshot.recogniser.method, snapshot.thresholds()
-    features = method.describe(crop[None])
-    scores = method.compare(features, snapshot.templates).scores[0]
+    recogniser, judgement = snapshot.recogniser, snapshot.judge(features)
+    scorer, extractor, scores = recogniser.scorer, recogniser.extractor, judgement.scores[0]
+    vectors = extractor.vectors(features)
     ranked = np.argsort(-scores, kind="stable")[:NEAREST].tolist()
     subject = ranked[0] if claim is None else claim
     if subject not in ranked:
@@ -112,30 +107,39 @@ def _with_evidence(
         Neighbour(
             snapshot.names[person],
             float(scores[person]),
-            float(thresholds[person]),
-            album(person).crops_of(int(method.compare(features, album(person)).scores.argmax()))[0],
+            float(judgement.thresholds[0, person]),
+            album(person)[1][scorer.compare(vectors, album(person)[0]).scores.argmax()],
         )
         for person in ranked
     )
-    limit = getattr(method, "residual_limit", snapshot.recogniser.calibration.residual_limit)
-    if snapshot.settings.stand_ins and snapshot.settings.threshold is not None:
-        limit = np.inf  # the face test is skipped
-    evidence = method.evidence(crop, snapshot.templates, subject)
+    limit = getattr(scorer, "residual_limit", recogniser.calibration.residual_limit)
+    evidence = scorer.evidence(vectors[0], snapshot.templates, subject)
+    if extractor.is_pixels:
+        reconstruction = evidence.reconstruction.reshape(face.crop.shape)
+    else:
+        usual = album(subject)[1].mean(axis=0)
+        reconstruction = (usual - usual.mean()) * face.crop.std() / max(usual.std(), 1) + face.crop.mean()
     return replace(
         bare,
         reason=_reason(bare.match, neighbours, neighbours[ranked.index(subject)], limit),
         subject=snapshot.names[subject],
-        reconstruction=evidence.reconstruction.astype(np.float32),
-        regions=evidence.regions,
+        reconstruction=reconstruction.astype(np.float32),
+        regions=extractor.regions(
+            face,
+            evidence.products,
+            lambda others: scorer.compare(others, snapshot.templates).scores[:, subject],
+        ),
         neighbours=neighbours,
         residual_limit=None if limit >= np.finfo(np.float32).max else limit,
     )
 
 
-def _album(snapshot: Snapshot, person: int) -> Templates:
-    """A person's pictures, each as if it were enrolled alone."""
-    method, crops = snapshot.recogniser.method, thinned(snapshot.templates.crops_of(person), _MOST_PICTURES)
-    return Templates.stack(method.templates(list(method.describe(crops)[:, None])), lambda at: crops[[at]])
+def _album(snapshot: Snapshot, person: int) -> tuple[Templates, np.ndarray]:
+    """A person's pictures, each as if it were enrolled alone, and their crops."""
+    vectors = thinned(snapshot.templates.vectors_of(person), _MOST_PICTURES)
+    rows = snapshot.recogniser.scorer.templates(list(vectors[:, None]))
+    crops = thinned(snapshot.album.crops_of(person), _MOST_PICTURES)
+    return Templates.stack(rows, lambda picture: vectors[[picture]]), crops
 
 
 def _reason(match: Match, neighbours: tuple[Neighbour, ...], subject: Neighbour, limit: float) -> str:

@@ -1,51 +1,62 @@
-"""Answering for pictures: find the faces on threads, then judge them in batches."""
+"""Answering for pictures: read their faces on threads, then judge them in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import islice
+from typing import Any
 
-from eigenfaces.errors import EigenfacesError
-from eigenfaces.imaging.decode import ImageLike, load_picture
-from eigenfaces.imaging.framing import Face, decide_framing
+from eigenfaces.errors import InputError
+from eigenfaces.features.given import checked_vectors
+from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import match_readings, match_vectors
+from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading
+from eigenfaces.recognition.setup import sample_pictures
 from eigenfaces.recognition.snapshot import Snapshot, until_current
-from eigenfaces.runtime.parallel import ordered_map
-from eigenfaces.sources.inputs import Input
+from eigenfaces.sources.inputs import Input, file_of
 
 _BATCH_PICTURES = 64
 
 
-def find_faces(snapshot: Snapshot, image: ImageLike, file: str | None = None) -> list[Face]:
-    """The faces as this gallery cuts them. An empty gallery decides from the picture."""
-    picture = load_picture(image, file)
-    framing = snapshot.framing or decide_framing([picture], snapshot.settings.mode, snapshot.settings.size)
-    return framing.faces(picture)
+def reader_for(snapshot: Snapshot, inputs: Sequence[Input], **choice: Any) -> Reader:
+    """Reads as this gallery does. One that is not set up yet decides from the inputs. See `Reader`."""
+    if snapshot.framing:
+        return Reader(snapshot.framing, snapshot.extractor, **choice)
+    if snapshot.extractor:
+        raise InputError(f"the gallery {HOLDS_VECTORS}")
+    pictures, settings = sample_pictures(inputs), snapshot.settings
+    # If none opens, any framing will do to report why.
+    framing = decide_framing(pictures, settings.mode, settings.size) if pictures else Framing("crops", (1, 1))
+    return Reader(framing, None, **choice)
+
+
+def read_image(snapshot: Snapshot, image: ImageLike, box: Sequence[float] | None = None) -> Reading:
+    """One picture's faces, or the one at `box`. Raises if it cannot be read."""
+    item = Input(image, file_of(image) or "")
+    return reader_for(snapshot, [item], box=box).read(item)
 
 
 def answer(
-    snapshot: Snapshot, image: ImageLike, file: str | None, top: int, claim: str | None
+    snapshot: Snapshot,
+    image: ImageLike,
+    top: int = 0,
+    claim: str | None = None,
+    box: Sequence[float] | None = None,
 ) -> list[Match]:
     """One match for each face of a picture, or one `not_a_face`."""
     person = None if claim is None else snapshot.index(claim)
-    faces = [(file, face) for face in find_faces(snapshot, image)]
-    return snapshot.matches(faces, top, person) or [Match(file, None, "not_a_face")]
+    return match_readings(snapshot, [read_image(snapshot, image, box)], top, person)[0]
+
+
+def answer_vectors(snapshot: Snapshot, vectors: Any, top: int) -> list[Match]:
+    """A match for each of the user's own vectors."""
+    if snapshot.framing:
+        raise InputError("the gallery holds pictures, so it cannot judge another model's vectors")
+    return match_vectors(snapshot, checked_vectors(vectors, snapshot.length), top)
 
 
 def answer_all(current: Callable[[], Snapshot], top: int, inputs: Sequence[Input]) -> Iterator[list[Match]]:
     """The matches of each input in turn. One that cannot be read gives an `error` match."""
-    framed = zip(inputs, ordered_map(partial(_faces_or_error, current()), inputs), strict=True)
-    while batch := list(islice(framed, _BATCH_PICTURES)):
-        faces = [(item.file, face) for item, found in batch if isinstance(found, list) for face in found]
-        matches = iter(until_current(lambda faces=faces: current().matches(faces, top)))
-        for item, found in batch:
-            if isinstance(found, list):
-                yield list(islice(matches, len(found))) or [Match(item.file, None, "not_a_face")]
-            else:
-                yield [Match(item.file, None, "error", message=found)]
-
-
-def _faces_or_error(snapshot: Snapshot, item: Input) -> list[Face] | str:
-    try:
-        return item.problem or find_faces(snapshot, item.image, item.file)
-    except EigenfacesError as error:
-        return str(error)
+    readings = reader_for(current(), inputs).read_all(inputs)
+    while batch := list(islice(readings, _BATCH_PICTURES)):
+        yield from until_current(lambda batch=batch: match_readings(current(), batch, top))

@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from eigenfaces.imaging.face import Face
+
 Outcome = Literal["known", "unknown", "not_a_face", "error"]
 
 
@@ -29,6 +31,11 @@ class Match:
     learned: str | None = None  # the person whom learning added this face to
     message: str | None = None  # the cause of an error
     crop: np.ndarray | None = field(default=None, repr=False, compare=False)
+    reason: str | None = None  # why it was refused, in words that a person can act on
+    is_close: bool = False  # refused, but near enough to `nearest` to be worth a look
+    face: Face | None = field(default=None, repr=False, compare=False)
+    # The face's features by their extractor's identity, where they are costly to compute again.
+    features: dict[str, np.ndarray] = field(default_factory=dict, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The fields of a line of `identify --json`."""
@@ -36,4 +43,6 @@ class Match:
         line = {key: getattr(self, key) for key in always}
         if self.candidates:
             line["candidates"] = [candidate._asdict() for candidate in self.candidates]
-        return line | {key: getattr(self, key) for key in ("learned", "message") if getattr(self, key)}
+        return line | {
+            key: getattr(self, key) for key in ("reason", "learned", "message") if getattr(self, key)
+        }

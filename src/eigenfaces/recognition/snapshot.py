@@ -1,27 +1,32 @@
 """One consistent state of a gallery, which answers queries while the file changes."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from eigenfaces.calibration.recogniser import Judgement, Recogniser
-from eigenfaces.errors import NotFoundError, StoreError
-from eigenfaces.imaging.framing import Face, Framing
-from eigenfaces.models.method import Templates
-from eigenfaces.recognition.match import Candidate, Match, Outcome
-from eigenfaces.recognition.settings import DECISION_OPTIONS, Settings
+from eigenfaces.calibration.decision import Judgement
+from eigenfaces.calibration.recogniser import Recogniser
+from eigenfaces.errors import InputError, NotFoundError, StoreError
+from eigenfaces.features.extractor import Extractor
+from eigenfaces.features.local import LocalFeatures
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.models.scorer import Templates
+from eigenfaces.recognition.reading import detected_widths
+from eigenfaces.recognition.settings import Settings
 from eigenfaces.sources.names import clean_name
-from eigenfaces.store.arrays import unpack
-from eigenfaces.store.database import Database
-from eigenfaces.store.records import Records
 
 Result = TypeVar("Result")
 
+NOBODY_YET = "the gallery holds nobody yet; enrol someone first"
+NO_RATE = (
+    "a false-accept rate cannot be kept with nothing to measure it on; give counter-examples"
+    " (pictures that must get no name), enrol more classes, or leave the rate out"
+)
 _RETRIES = 10
 
 
@@ -37,159 +42,113 @@ def until_current(work: Callable[..., Result]) -> Result:
     return work()
 
 
-@dataclass(frozen=True)
+def nobody_named(name: str) -> NotFoundError:
+    return NotFoundError(f"the gallery holds nobody named {name!r}")
+
+
+class Album(Protocol):
+    """Each person's pictures, in one order. May raise `StaleError`."""
+
+    def crops_of(self, person: int) -> np.ndarray: ...
+
+    def faces_of(self, person: int) -> list[Face]: ...
+
+    def features_of(self, person: int) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recogniser: Recogniser
+    templates: Templates
+    album: Album
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Person i is `names[i]`, in `templates` and in every judgement. Without people there is no model."""
+    """Person i is `names[i]`, in `templates` and in every judgement. Without people there is no model.
+
+    `framing` and `extractor` are None until the first pictures set the gallery up.
+    """
 
     settings: Settings
     names: Sequence[str]
     framing: Framing | None
-    model: tuple[Recogniser, Templates] | None
+    extractor: Extractor | None
+    model: Model | None
+    ids: Sequence[int] = ()  # each person's key in the file, which is never used again
     revision: int = 0
+    insists_on_rate: bool = False  # the rate was asked for, and is not merely the default
+    length: int | None = None  # of the vectors in a gallery of the user's own
 
     @property
     def recogniser(self) -> Recogniser:
-        return self._fitted()[0]
+        return self._fitted().recogniser
 
     @property
     def templates(self) -> Templates:
-        return self._fitted()[1]
+        return self._fitted().templates
+
+    @property
+    def album(self) -> Album:
+        return self._fitted().album
+
+    @property
+    def likeness_extractor(self) -> Extractor:
+        """For comparing faces with each other: the gallery's features, or local ones in place of pixels."""
+        return LocalFeatures() if self.extractor is None or self.extractor.is_pixels else self.extractor
+
+    @property
+    def promised_rate(self) -> float | None:
+        """The false-accept rate, unless a raw threshold replaces it or nothing can measure it."""
+        is_kept = self.model is None or self.recogniser.calibration.is_promised
+        return self.settings.false_accept_rate if is_kept and self.settings.threshold is None else None
 
     def index(self, name: str) -> int:
         if (person := self._indices.get(clean_name(name))) is None:
-            raise NotFoundError(f"the gallery holds nobody named {name!r}")
+            raise nobody_named(name)
         return person
 
     def thresholds(self) -> np.ndarray:
-        """The score (p,) that each person's name needs."""
+        """The score (p,) that a clear picture needs for each name."""
         if self.settings.threshold is not None:
             return np.full(len(self.names), self.settings.threshold)
-        return self.recogniser.thresholds(self.templates, self.settings.false_accept_rate)
+        return self.recogniser.usual_thresholds(self.templates, self.settings.false_accept_rate)
 
-    def judge(self, crops: np.ndarray) -> Judgement:
-        """Score crops (n, h, w) against everybody."""
-        judgement = self.recogniser.judge(crops, self.templates, self.settings.false_accept_rate)
-        if self.settings.threshold is None:
-            return judgement
-        return judgement._replace(
-            thresholds=self.thresholds(), is_face=judgement.is_face | self.settings.stand_ins
-        )
+    def thresholds_for(self, features: np.ndarray, rate: float) -> np.ndarray:
+        """The scores (n, p) that these faces need at another rate. A raw threshold bounds them."""
+        thresholds, raw = self.recogniser.thresholds(features, self.templates, rate), self.settings.threshold
+        if raw is None:
+            return thresholds
+        return (np.maximum if rate < self.settings.false_accept_rate else np.minimum)(thresholds, raw)
 
-    def matches(
-        self,
-        faces: Sequence[tuple[str | None, Face]],
-        top: int = 0,
-        claim: int | None = None,
-        judgement: Judgement | None = None,
-    ) -> list[Match]:
-        """Decide each (file, face). With `claim`, only that person can be named, and the score is theirs.
+    def judge(self, features: np.ndarray, faces: Sequence[Face] = (), rate: float | None = None) -> Judgement:
+        """Score features (n, d) against everybody, at the gallery's rate or this one. `decide` does the rest.
 
-        `judgement` is what `judge` gave for these faces, if the caller has it already.
+        The `faces` that they describe, where the caller has them, show which are too small.
         """
-        if not (self.model and faces):
-            return [Match(file, list(face.box), "unknown", crop=face.crop) for file, face in faces]
-        judgement = judgement or self.judge(np.array([face.crop for _, face in faces]))
-        matches = []
-        for row, (file, face) in enumerate(faces):
-            scores = judgement.scores[row]
-            nearest = int(scores.argmax())
-            person = nearest if claim is None else claim
-            score, threshold = float(scores[person]), float(judgement.thresholds[person])
-            outcome: Outcome = "known" if person == nearest and score >= threshold else "unknown"
-            # Small or grainy faces fail the face test. That costs them a name, but they are still faces.
-            if not judgement.is_face[row] and (outcome == "known" or not face.is_sure):
-                outcome = "not_a_face"
-            ranked = np.argsort(-scores, kind="stable")[:top] if top > 0 else ()
-            matches.append(
-                Match(
-                    file,
-                    list(face.box),
-                    outcome,
-                    self.names[person] if outcome == "known" else None,
-                    self.names[nearest],
-                    score,
-                    threshold,
-                    float(judgement.residuals[row]),
-                    tuple(Candidate(self.names[other], float(scores[other])) for other in ranked),
-                    crop=face.crop,
-                )
-            )
-        return matches
+        settings = self.settings
+        if self.insists_on_rate and settings.threshold is None and self.promised_rate is None:
+            raise InputError(NO_RATE)
+        widths = detected_widths(faces)
+        judgement = self.recogniser.judge(
+            features, self.templates, rate or settings.false_accept_rate, widths
+        )
+        if settings.threshold is None:
+            return judgement
+        raw = np.broadcast_to(settings.threshold, judgement.scores.shape)
+        return judgement._replace(thresholds=self.thresholds_for(features, rate) if rate else raw)
+
+    def look_alikes(self, names: Iterable[str]) -> list[tuple[str, str]]:
+        """The pairs of one of these names and any other that look like one person."""
+        people = [self._indices[name] for name in names if name in self._indices]
+        pairs = self.recogniser.look_alikes(self.templates, people) if people and len(self.names) > 1 else []
+        return [(self.names[first], self.names[second]) for first, second in pairs]
 
     @cached_property
     def _indices(self) -> dict[str, int]:
         return {name: person for person, name in enumerate(self.names)}
 
-    def _fitted(self) -> tuple[Recogniser, Templates]:
+    def _fitted(self) -> Model:
         if self.model is None:
-            raise NotFoundError("the gallery holds nobody yet; enrol someone first")
+            raise NotFoundError(NOBODY_YET)
         return self.model
-
-
-class Snapshots:
-    """Reads a gallery's state, and keeps each costly part until the file changes it."""
-
-    def __init__(self, database: Database, overrides: Mapping[str, Any]) -> None:
-        self._database, self._overrides = database, overrides
-        self._kept: dict[str, tuple[object, Any]] = {}
-        self._lock = threading.Lock()
-
-    def current(self) -> Snapshot:
-        with self._lock:
-            return self._keep("snapshot", self._database.version(), self._read)
-
-    def framing(self, stored: Mapping[str, Any]) -> Framing | None:
-        def read_detector() -> bytes:
-            with self._database.read() as records:
-                return records.file("detector")
-
-        if not (settings := stored.get("framing")):
-            return None
-        return self._keep("framing", settings, lambda: Framing.from_settings(settings, read_detector))
-
-    def recogniser(self, records: Records, stored: Mapping[str, Any]) -> Recogniser:
-        return self._keep(
-            "recogniser",
-            stored["fit"],
-            lambda: Recogniser.from_arrays(stored["method"], unpack(records.file("model"))),
-        )
-
-    def _keep(self, part: str, key: object, make: Callable[[], Any]) -> Any:
-        kept = self._kept.get(part)
-        if kept is None or kept[0] != key:
-            kept = self._kept[part] = key, make()
-        return kept[1]
-
-    def _read(self) -> Snapshot:
-        with self._database.read() as records:
-            stored, people = records.settings(), records.templates()
-            try:
-                # Once there is a model, its method is the stored one, whoever refitted it.
-                free = DECISION_OPTIONS if people else self._overrides.keys()
-                overrides = {name: self._overrides.get(name) for name in free}
-                settings = Settings.from_stored(stored).with_options(overrides)
-                framing = self.framing(stored)
-                if not (people and framing):
-                    return Snapshot(settings, (), framing, None)
-                ids, names, counts, heights, blobs = zip(*people, strict=True)
-                shape, revision = framing.size[::-1], stored["revision"]
-                starts = np.cumsum([0, *heights])
-                rows = np.frombuffer(b"".join(blobs), "<f4").reshape(starts[-1], stored["template_width"])
-                recogniser = self.recogniser(records, stored)
-            except (LookupError, TypeError, ValueError, StoreError) as error:
-                raise StoreError(
-                    f"{self._database.path}: its model is damaged; `eigenfaces refit` rebuilds it"
-                ) from error
-
-        def crops_of(person: int) -> np.ndarray:
-            with self._database.read() as records:
-                own = [
-                    picture.id
-                    for picture in records.pictures(person=ids[person])
-                    if picture.revision <= revision
-                ]
-                if len(own) != counts[person]:
-                    raise StaleError(f"{self._database.path}: changed while it was being read; try again")
-                return records.crops(own, shape)
-
-        return Snapshot(settings, names, framing, (recogniser, Templates(rows, starts, crops_of)), revision)

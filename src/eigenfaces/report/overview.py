@@ -13,7 +13,7 @@ from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.eigenfaces import Eigenfaces
 from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.models.local import Local
-from eigenfaces.models.method import Method
+from eigenfaces.models.scorer import Method
 from eigenfaces.models.subspaces import Subspaces
 from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sampling import spaced

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.video import is_clip
 from eigenfaces.sources.clutter import is_brought_by_wildcard
 from eigenfaces.sources.collect import collect, whole_path
@@ -26,7 +27,7 @@ class Failure(NamedTuple):
 
 
 class Input(NamedTuple):
-    image: ImageLike
+    image: ImageLike | Face  # a face is already cut
     file: str  # what messages call it: its path if it has one
     label: str | None = None
     problem: str | None = None  # why it could not even be listed

@@ -9,14 +9,14 @@ from safetensors.numpy import load, save
 from eigenfaces.errors import StoreError
 
 
-def pack(arrays: Mapping[str, np.ndarray], metadata: dict[str, str] | None = None) -> bytes:
+def to_bytes(arrays: Mapping[str, np.ndarray], metadata: dict[str, str] | None = None) -> bytes:
     """The arrays as one safetensors document."""
     # safetensors scrambles arrays that are not C-contiguous, and `ascontiguousarray` makes 0-d ones 1-d.
     return save({name: np.asarray(array, order="C") for name, array in arrays.items()}, metadata)
 
 
-def unpack(data: bytes) -> dict[str, np.ndarray]:
-    """The inverse of `pack`."""
+def from_bytes(data: bytes) -> dict[str, np.ndarray]:
+    """The inverse of `to_bytes`."""
     try:
         return load(data)
     except (KeyError, SafetensorError) as error:  # the first is a type that NumPy lacks

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.store.database import connect
+from eigenfaces.store.connection import connect
 from eigenfaces.store.records import Records
 
 

@@ -14,7 +14,7 @@ from eigenfaces.errors import LimitError, StoreError
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import MAX_PIXELS, Eigenspace
 from eigenfaces.outputs import write_output
-from eigenfaces.store.arrays import pack
+from eigenfaces.store.arrays import to_bytes
 
 FORMAT = "eigenfaces.face-space"
 VERSION = 1
@@ -32,7 +32,7 @@ def write_model(
     _check_limits(path, space.mean.size, sum(array.nbytes for array in arrays.values()) + _MAX_HEADER_BYTES)
     metadata = {"format": FORMAT, "version": str(VERSION), "components": json.dumps(requested)}
     metadata["crc32"] = _checksum(arrays)
-    return write_output(path, pack(arrays, metadata), _is_model)
+    return write_output(path, to_bytes(arrays, metadata), _is_model)
 
 
 def read_model(path: str | os.PathLike[str]) -> tuple[Eigenspace, tuple[int, ...], Components]:

@@ -1,14 +1,12 @@
-"""What every recognition method provides: crop → features → subspace → score."""
+"""What every scorer provides: from vectors and their labels to a subspace, and from there to scores."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-
-from eigenfaces.linalg.rows import Rows
 
 # `compare` is given at most this many probes at once, which bounds its memory.
 BATCH = 256
@@ -16,11 +14,11 @@ BATCH = 256
 
 @dataclass(frozen=True)
 class Templates:
-    """What a method keeps of p people: person i owns `rows[starts[i]:starts[i + 1]]`."""
+    """What a scorer keeps of p people: person i owns `rows[starts[i]:starts[i + 1]]`."""
 
-    rows: np.ndarray  # (m, width) float32
+    rows: np.ndarray  # (m, width)
     starts: np.ndarray  # (p + 1,)
-    crops_of: Callable[[int], np.ndarray]  # person i's crops, for methods that rescore a shortlist exactly
+    vectors_of: Callable[[int], np.ndarray]  # person i's vectors, for rescoring a shortlist exactly
     # Whatever follows from these rows and is worth keeping between queries, such as thresholds.
     derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -36,9 +34,9 @@ class Templates:
         return self.rows[self.starts[person] : self.starts[person + 1]]
 
     @classmethod
-    def stack(cls, rows: Sequence[np.ndarray], crops_of: Callable[[int], np.ndarray]) -> Self:
-        """Join each person's rows, as `Method.template` gave them."""
-        return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]), crops_of)
+    def stack(cls, rows: Sequence[np.ndarray], vectors_of: Callable[[int], np.ndarray]) -> Self:
+        """Join each person's rows, as `Scorer.template` gave them."""
+        return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]), vectors_of)
 
 
 @dataclass(frozen=True)
@@ -52,17 +50,29 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Why one crop scored as it did against one person. Both arrays have the crop's shape."""
+    """Why one vector scored as it did against one person."""
 
-    reconstruction: np.ndarray  # the crop as the method's model rebuilds it, in grey levels
-    regions: np.ndarray  # each pixel's part in the score; higher speaks for the match
+    weights: np.ndarray  # (k,) the vector's coordinates in the subspace
+    reconstruction: np.ndarray  # (d,) the vector as the subspace rebuilds it
+    # Pairs of vectors (d,) whose dot products add up to the score, or to minus its square for a distance.
+    products: Sequence[tuple[np.ndarray, np.ndarray]]
 
 
-class Method(ABC):
+class Projection(NamedTuple):
+    """The map x → basis · (x − mean), under which a score is minus the distance to the nearest picture."""
+
+    mean: np.ndarray  # (d,)
+    basis: np.ndarray  # (k, d)
+    is_discriminant: bool
+
+
+class Scorer(ABC):
     """A fitted, immutable space shared by all people. People join it later through `template`."""
 
     name: ClassVar[str]
-    # `fit` is given a sample of at most this many crops, and so is each calibration fit.
+    # Whether a score is minus a distance, and not a cosine.
+    measures_distance: ClassVar[bool] = False
+    # `fit` is given a sample of at most this many vectors, and so is each calibration fit.
     sample_size: ClassVar[int] = 3000
     # The gallery's own evidence counts as much as `prior_threshold` once it holds this many people.
     prior_people: ClassVar[int] = 20
@@ -80,25 +90,28 @@ class Method(ABC):
 
     @classmethod
     @abstractmethod
-    def describe(cls, crops: np.ndarray) -> np.ndarray:
-        """Features (n, ...) of uint8 crops (n, h, w). Depends on nothing that is fitted."""
+    def fit(cls, vectors: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
+        """Fit the shared space to vectors (n, d) with ascending labels (n,); one image is enough."""
 
     @classmethod
     @abstractmethod
-    def fit(cls, features: Rows, labels: np.ndarray, components: int | float | None = None) -> Self:
-        """Fit the shared space to features (n, ...) with ascending labels (n,); one image is enough."""
-
-    @classmethod
-    @abstractmethod
-    def values(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
+    def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
         """About how many numbers the model and all templates hold, for `counts` (p,) rows of `length`."""
 
-    def fit_like(self, features: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
-        """Fit to part of this model's data, so that held-out scores are on this model's scale."""
-        return self.fit(features, labels, components)
+    def face_space_components(self, *, of_one_person: bool) -> int | None:
+        """How many components it keeps of everybody's face space, or of one person's. None if unused."""
+        return None
 
-    def condense(self, features: np.ndarray) -> np.ndarray | None:
-        """The features that this was fitted to, in fewer dimensions on which `fit_like` scores the same."""
+    def projection(self) -> Projection | None:
+        """The one linear map that it compares everybody under, if it works so."""
+        return None
+
+    def fit_like(self, vectors: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
+        """Fit to part of this model's data, so that held-out scores are on this model's scale."""
+        return self.fit(vectors, labels, components)
+
+    def condense(self, vectors: np.ndarray) -> np.ndarray | None:
+        """The vectors that this was fitted to, in fewer dimensions on which `fit_like` scores the same."""
         return None
 
     def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray | None:
@@ -110,20 +123,20 @@ class Method(ABC):
         return None
 
     @abstractmethod
-    def template(self, features: np.ndarray) -> np.ndarray:
-        """The float32 rows (r, width) that stand for one person, from all their features."""
+    def template(self, vectors: np.ndarray) -> np.ndarray:
+        """The float32 rows (r, width) that stand for one person, from all their vectors."""
 
     def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """`template` of several people's features, for a method that is faster in bulk."""
-        return [self.template(features) for features in people]
+        """`template` of several people's vectors, for a method that is faster in bulk."""
+        return [self.template(vectors) for vectors in people]
 
     @abstractmethod
-    def compare(self, features: np.ndarray, templates: Templates) -> Comparison:
+    def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
         """Score probes against every person."""
 
     @abstractmethod
-    def evidence(self, crop: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """Take apart the score of one crop (h, w) against one person."""
+    def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
+        """Take apart the score of one vector (d,) against one person."""
 
     @abstractmethod
     def to_arrays(self) -> dict[str, np.ndarray]:
