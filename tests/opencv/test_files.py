@@ -1,4 +1,5 @@
 import gzip
+import re
 import stat
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ import pytest
 
 import eigenfaces.opencv as face
 from eigenfaces.errors import InputError, LimitError, StoreError
-from eigenfaces.opencv import numbers, scanner
+from eigenfaces.opencv import scanner
 
 KINDS = ["EigenFaceRecognizer_create", "FisherFaceRecognizer_create"]
 NAMES = {
@@ -60,11 +61,10 @@ def test_files_go_both_ways_exactly(split, tmp_path, kind, ending, names):
 
 
 @pytest.mark.parametrize("name", ["m.yml", "m.xml", "m.yml?base64", "m.xml?base64", "m.json"])
-def test_chunks_and_blocks_may_end_anywhere(split, tmp_path, monkeypatch, name):
+def test_chunks_may_end_anywhere(split, tmp_path, monkeypatch, name):
     theirs = build(cv2.face, KINDS[0], split)
     theirs.write(f"{tmp_path}/{name}")
     monkeypatch.setattr(scanner, "_REACH", 400)
-    monkeypatch.setattr(numbers, "_BLOCK_BYTES", 70_001)
     for size in (401, 1009, 4099):
         monkeypatch.setattr(scanner, "_CHUNK_BYTES", size)
         assert_same_model(read(tmp_path / name.removesuffix("?base64")), theirs, split[2])
@@ -115,7 +115,7 @@ def test_cut_off_files_are_refused_and_scrambled_ones_raise_nothing_else(split, 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("rows: 644", "rows: 643", "longer than it declares"),
+        ("rows: 644", "rows: 643", "numbers, not"),
         ("rows: 644", "rows: 645", "numbers, not"),
         ("rows: 644", "rows: -644", "negative"),
         ("rows: 644\n      cols: 48", "rows: 48\n      cols: 644", "do not fit"),
@@ -131,6 +131,17 @@ def test_damage_is_named(split, tmp_path, old, new, cause):
     model.write(str(path := tmp_path / "m.yml"))
     path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
     with pytest.raises(StoreError, match=cause):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["m.yml", "m.xml", "m.json"])
+@pytest.mark.parametrize("word", ["1.2.3", "5-3", "1e", "1e5e5", "--1", "-", ".", "1_0", "0x10", "1 2"])
+def test_a_malformed_number_in_a_large_matrix_is_refused(split, tmp_path, name, word):
+    build(cv2.face, KINDS[0], split).write(str(path := tmp_path / name))
+    text = path.read_text("utf-8")
+    number = re.compile(r"(?<= )0\.\d{9,}\b").search(text, len(text) // 2)
+    path.write_text(text[: number.start()] + word + text[number.end() :], "utf-8")
+    with pytest.raises(StoreError, match="numbers"):
         read(path)
 
 

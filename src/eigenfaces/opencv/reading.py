@@ -15,7 +15,7 @@ import numpy as np
 
 from eigenfaces.errors import LimitError, StoreError
 from eigenfaces.opencv.model import EIGEN, FISHER, NO_THRESHOLD, Model, ModelFile
-from eigenfaces.opencv.numbers import Numbers
+from eigenfaces.opencv.numbers import read_numbers
 from eigenfaces.opencv.scanner import Scanner
 
 MAX_VALUES = 1 << 29  # 4 GB of float64, from about 15 GB of decimals
@@ -69,12 +69,11 @@ def _kind(scanner: Scanner) -> str | None:
 
 def _read(scanner: Scanner, kind: str) -> ModelFile:
     fields: dict[str, Any] = {"threshold": NO_THRESHOLD}
-    numbers: dict[str, Numbers] = defaultdict(Numbers)
-    shapes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    matrices: dict[str, list[np.ndarray]] = defaultdict(list)
     names: dict[int, str] = {}
     section, total = "", 0
     for index, key in enumerate(iter(scanner.key, None)):
-        if index > _KEYS_AN_IMAGE * (MAX_IMAGES + 10) or len(shapes["projections"]) > MAX_IMAGES:
+        if index > _KEYS_AN_IMAGE * (MAX_IMAGES + 10) or len(matrices["projections"]) > MAX_IMAGES:
             raise LimitError(f"is past the limit of {MAX_IMAGES:,} images")
         if key in (*_MATRICES, "labelsInfo"):
             section = key
@@ -88,7 +87,7 @@ def _read(scanner: Scanner, kind: str) -> ModelFile:
             names[_pop(fields, "label")] = scanner.value()
         elif key == "data":
             if section == "labels" and "rows" not in fields:  # OpenCV 5 gives them one dimension
-                fields |= {"rows": len(shapes["projections"]), "cols": 1}
+                fields |= {"rows": len(matrices["projections"]), "cols": 1}
             rows, columns = _pop(fields, "rows"), _pop(fields, "cols")
             if section == "mean" and rows * columns == 0:
                 raise ValueError("it was written before training")
@@ -96,25 +95,25 @@ def _read(scanner: Scanner, kind: str) -> ModelFile:
                 raise ValueError("a matrix has a negative size")
             if (total := total + rows * columns) > MAX_VALUES:
                 raise LimitError(f"is past the limit of {MAX_VALUES:,} numbers")
-            shapes[section].append((rows, columns))
-            numbers[section].add(rows * columns, _pop(fields, "dt"), *scanner.data())
+            values = read_numbers(rows * columns, _pop(fields, "dt"), *scanner.data())
+            matrices[section].append(values.reshape(rows, columns))
     if section != "labelsInfo" or "label" in fields:
         raise ValueError("its last part is missing")
     scanner.check_ending()
-    return ModelFile(_model(kind, numbers, shapes, fields), fields["threshold"], names)
+    return ModelFile(_model(kind, matrices, fields), fields["threshold"], names)
 
 
-def _model(
-    kind: str, numbers: dict[str, Numbers], shapes: dict[str, list[tuple[int, int]]], fields: dict[str, Any]
-) -> Model:
-    mean, eigenvalues, eigenvectors, projections, labels = (numbers[name].values() for name in _MATRICES)
+def _model(kind: str, matrices: dict[str, list[np.ndarray]], fields: dict[str, Any]) -> Model:
+    mean, eigenvalues, eigenvectors, projections, labels = (
+        np.concatenate([np.empty(0), *matrices[name]], axis=None) for name in _MATRICES
+    )
     pixels, components, count = len(mean), len(eigenvalues), len(labels)
     if not (pixels and count):
         raise ValueError("it holds no images")
     shape = (fields["image_rows"], fields.get("image_cols", 0)) if "image_rows" in fields else (pixels,)
     if (
-        shapes["eigenvectors"] != [(pixels, components)]
-        or shapes["projections"] != [(1, components)] * count
+        [matrix.shape for matrix in matrices["eigenvectors"]] != [(pixels, components)]
+        or [matrix.shape for matrix in matrices["projections"]] != [(1, components)] * count
         or math.prod(shape) != pixels
         or min(shape) < 1
     ):
