@@ -10,6 +10,7 @@ from scipy.linalg import hessenberg
 
 from eigenfaces.models.fisherfaces import discriminant
 
+_EPSILON = np.finfo(float).eps
 _SINGULAR = 1e-13
 # With more people than this, rounding decides OpenCV's order, and a falling one is as near as any.
 _MOST_PEOPLE = 64
@@ -55,7 +56,7 @@ def _schur_diagonal(matrix: np.ndarray) -> np.ndarray:
     found, end = np.zeros(len(matrix)), len(matrix)
     for _ in range(30 * end):
         beside, below = np.abs(matrix.diagonal()[:end]), np.abs(matrix.diagonal(-1)[: end - 1])
-        splits = np.flatnonzero(below <= np.finfo(float).eps * (beside[1:] + beside[:-1]))
+        splits = np.flatnonzero(below <= _EPSILON * (beside[1:] + beside[:-1]))
         start = splits[-1] + 1 if len(splits) else 0
         block = matrix[start:end, start:end]
         if len(block) <= 2:
@@ -64,11 +65,24 @@ def _schur_diagonal(matrix: np.ndarray) -> np.ndarray:
             if not (end := start):
                 return found
             continue
-        (a, b), (c, d) = block[-2:, -2:].tolist()
-        column = block[:3, :2] @ block[:2, 0] - (a + d) * block[:3, 0]
-        column[0] += a * d - b * c
-        turn = np.linalg.qr(column[:, None], mode="complete")[0]
-        block[:3] = turn.T @ block[:3]
-        block[:, :3] = block[:, :3] @ turn
-        block[:] = hessenberg(block, check_finite=False)
+        _francis_step(block)
     return -np.arange(len(matrix))  # no convergence: falling order
+
+
+def _francis_step(block: np.ndarray) -> None:
+    """One step in place, shifted by the eigenvalues of the last 2 × 2 corner."""
+    (a, b), (c, d) = block[-2:, -2:].tolist()
+    on, above, below = block.diagonal(), block.diagonal(1), block.diagonal(-1)
+    # For each row at which the step could start, the first column of (H − s₁)(H − s₂) from there on.
+    p = on[:-2] * (on[:-2] - a - d) + above[:-1] * below[:-1] + a * d - b * c
+    q, r = below[:-1] * (on[:-2] + on[1:-1] - a - d), below[:-1] * below[1:]
+    # It starts at the last row where doing so disturbs the rows above by no more than rounding.
+    scale = np.abs(on[:-3]) + np.abs(on[1:-2]) + np.abs(on[2:-1])
+    harmless = np.abs(below[:-2]) * (np.abs(q) + np.abs(r))[1:] < _EPSILON * np.abs(p[1:]) * scale
+    row = int(np.flatnonzero(harmless).max(initial=-1)) + 1
+    turn = np.linalg.qr([[p[row]], [q[row]], [r[row]]], mode="complete")[0]
+    three = slice(row, row + 3)
+    block[three] = turn.T @ block[three]
+    block[:, three] = block[:, three] @ turn
+    block[row + 1 :, :row] = 0
+    block[:] = hessenberg(block, check_finite=False)
