@@ -12,12 +12,13 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.web import explaining, health, people, recognition, space
+from eigenfaces.web import batches, explaining, health, naming, people, recognition, space
 from eigenfaces.web.guard import Guard, check_token
 from eigenfaces.web.limits import Admission, Limits
 from eigenfaces.web.problems import explain_errors
 from eigenfaces.web.schemas import ERRORS
 from eigenfaces.web.service import Service
+from eigenfaces.web.sessions import Sessions
 
 _STATIC = Path(__file__).with_name("static")
 _DESCRIPTION = """\
@@ -31,7 +32,8 @@ def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | N
     """The ASGI app for a gallery. Without a token it answers only this machine."""
     if token is not None:
         check_token(token)
-    service = Service(gallery, limits or Limits())
+    limits = limits or Limits()
+    service = Service(gallery, limits)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -50,9 +52,11 @@ def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | N
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
+    app.state.batches = Sessions("batch", limits.sessions, limits.batch_seconds)
+    app.state.cameras = Sessions("camera", limits.sessions, limits.camera_seconds)
     # The guard checks the token; this only puts it in the schema.
     security = [Depends(HTTPBearer(auto_error=False))] if token else []
-    for routes in (recognition, explaining, people, space, health):
+    for routes in (recognition, batches, explaining, people, naming, space, health):
         app.include_router(routes.router, prefix="/api", responses=ERRORS, dependencies=security)
 
     @app.get("/", include_in_schema=False)
@@ -63,6 +67,6 @@ def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | N
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
     explain_errors(app, gallery)
-    app.add_middleware(Admission, limits=service.limits)
+    app.add_middleware(Admission, limits=limits)
     app.add_middleware(Guard, token=token)
     return app

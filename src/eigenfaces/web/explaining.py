@@ -2,24 +2,19 @@
 
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, Form, Response
 
 from eigenfaces.errors import InputError
-from eigenfaces.imaging.annotate import preview as reduced_jpeg
-from eigenfaces.imaging.decode import encode_png
-from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.recognition.explanation import Explanation
 from eigenfaces.web import schemas
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served
+from eigenfaces.web.shown import jpeg_url, png_url
 from eigenfaces.web.uploads import InMemoryRoute, take_one
 
 router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
 
 Claim = Annotated[str | None, Form(description="Ask about this person, as `verify` does, not the nearest.")]
-
-_PREVIEW_SIDE = 1400
 
 
 @router.post("/explain", response_model=list[schemas.Explanation], response_model_exclude_unset=True)
@@ -27,7 +22,7 @@ async def explain(service: Served, image: OneImage, name: Claim = None) -> Any:
     """Each face's match with the evidence that decided it, in the order of `identify`."""
     upload = take_one(image)
     return await service.query(
-        lambda: [_to_json(each) for each in service.gallery.explain(upload.picture(), name=name)]
+        lambda: [_to_json(each) for each in service.gallery.explain(upload, name=name)]
     )
 
 
@@ -46,7 +41,7 @@ async def explain_as_picture(
     def draw() -> bytes:
         from eigenfaces.report import explanation_png  # matplotlib would double the time to start
 
-        explanations = service.gallery.explain(upload.picture(), name=name)
+        explanations = service.gallery.explain(upload, name=name)
         if face >= len(explanations):
             raise InputError(f"{upload.name}: has no face {face}; the last is {len(explanations) - 1}")
         return explanation_png(explanations[face])
@@ -55,13 +50,17 @@ async def explain_as_picture(
 
 
 @router.post("/preview", response_model=schemas.Preview)
-async def preview(service: Served, image: OneImage) -> Any:
+async def preview(
+    service: Served,
+    image: OneImage,
+    side: Annotated[int, Form(ge=16, le=4096, description="The longest side.")] = 1400,
+) -> Any:
     """The picture as the gallery sees it, upright, as a small JPEG: browsers cannot show every format."""
     upload = take_one(image)
 
     def reduce() -> dict[str, Any]:
         picture = upload.picture()
-        return {"size": picture.size, "picture": data_url(reduced_jpeg(picture, _PREVIEW_SIDE), "image/jpeg")}
+        return {"size": picture.size, "picture": jpeg_url(picture, side)}
 
     return await service.query(reduce)
 
@@ -80,10 +79,6 @@ def _to_json(explanation: Explanation) -> dict[str, Any]:
     return explanation.match.to_json() | {
         "reason": explanation.reason,
         "subject": explanation.subject,
-        "pictures": {kind: _shown(levels) for kind, levels in pictures.items()},
-        "neighbours": [vars(each) | {"crop": _shown(each.crop)} for each in explanation.neighbours],
+        "pictures": {kind: png_url(levels) for kind, levels in pictures.items()},
+        "neighbours": [vars(each) | {"crop": png_url(each.crop)} for each in explanation.neighbours],
     }
-
-
-def _shown(levels: np.ndarray) -> str:
-    return data_url(encode_png(levels.round().clip(0, 255).astype(np.uint8)))

@@ -15,13 +15,14 @@ router = APIRouter(tags=["gallery"])
 @router.get("/health", response_model=schemas.Health)
 async def health(service: Served) -> Any:
     """The gallery's settings and the service's limits. 503 if the gallery cannot be read."""
-    snapshot, revision = await service.query(service.state)
+    snapshot = await service.query(service.gallery.snapshot)
     return {
         "status": "ok",
         "people": len(snapshot.names),
         "method": snapshot.settings.method,
+        "features": snapshot.settings.features,
         "mode": snapshot.framing.mode if snapshot.framing else snapshot.settings.mode,
         "false_accept_rate": snapshot.settings.false_accept_rate,
-        "revision": revision,
+        "revision": service.revision(snapshot),
         "limits": {"picture_pixels": MAX_PIXELS, "picture_bytes": MAX_BYTES} | asdict(service.limits),
     }

@@ -24,6 +24,10 @@ class Limits:
     changes: int = 128  # of those, the ones that wait to write
     pause_seconds: float = 30  # how far a body may fall behind `bytes_per_second`
     bytes_per_second: int = 4096
+    sessions: int = 32  # open batches, and as many cameras
+    batch_faces: int = 10_000  # in all batches together; a photo without a face counts as one
+    batch_seconds: float = 300  # how long an unused batch is kept
+    camera_seconds: float = 30
 
 
 def busy(cause: str) -> HTTPException:

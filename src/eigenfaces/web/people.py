@@ -1,26 +1,26 @@
 """The routes that list and change people and their pictures."""
 
-from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Query
 from fastapi.responses import JSONResponse
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery import Gallery
-from eigenfaces.gallery.enrolment import Enrolment
-from eigenfaces.imaging.decode import encode_png
-from eigenfaces.imaging.thumbnails import data_url
+from eigenfaces.gallery.change import person_named
+from eigenfaces.gallery.enrolment import enrol, set_up_for_photos
+from eigenfaces.gallery.enrolment_report import Enrolment
+from eigenfaces.recognition.reading import HOLDS_VECTORS
+from eigenfaces.sources.inputs import Input
 from eigenfaces.sources.names import clean_name
+from eigenfaces.store.faces import read_faces
 from eigenfaces.web import schemas
 from eigenfaces.web.problems import summary, without_paths
-from eigenfaces.web.schemas import Images, NameField, NameQuery
+from eigenfaces.web.schemas import Box, Images, NameField, NameQuery, box_of
 from eigenfaces.web.service import Served
-from eigenfaces.web.uploads import InMemoryRoute, base_name, take, take_one
+from eigenfaces.web.shown import png_url, portrait_url
+from eigenfaces.web.uploads import InMemoryRoute, base_name, only_one, take
 
 router = APIRouter(tags=["people"], route_class=InMemoryRoute)
-
-_BOX = r"^\[?\s*\d{1,9}(\s*,\s*\d{1,9}){3}\s*\]?$"
 
 
 @router.get("/people", response_model=list[schemas.Person], response_model_exclude_unset=True)
@@ -34,26 +34,28 @@ async def enroll(
     service: Served,
     name: NameField,
     image: Images,
-    box: Annotated[
-        str | None,
-        Form(pattern=_BOX, description="`x,y,width,height`, as `identify` gave it: which face of one photo."),
-    ] = None,
+    box: Box = None,
     photos: Annotated[
         bool, Form(description="These are photos, not ready-made crops. Only a first enrolment heeds it.")
     ] = False,
+    dry_run: Annotated[bool, Form(description="Read and check everything, and store nothing.")] = False,
+    keep_folders: Annotated[bool, Form(description="Report files with the folders in their names.")] = False,
 ) -> Any:
     """Add pictures to a person, new or known. It takes effect at once.
 
-    Pictures that cannot be used are listed and the rest are enrolled. If none can be used the status is 422,
-    or, without `box`, 409 if they all belong to somebody else.
+    Pictures that cannot be used are listed and the rest are enrolled. Pictures that plainly show several
+    people are all refused. If none can be used the status is 422, or, without `box`, 409 if they all belong
+    to somebody else.
     """
-    name, uploads = clean_name(name), [take_one(image)] if box else take(image)
+    name, uploads = clean_name(name), take(only_one(image) if box else image, keep_folders)
+    inputs = [Input(upload, upload.name, name) for upload in uploads if not upload.is_clutter]
 
     def work() -> Enrolment:
-        with _enrolling(service.gallery, photos) as gallery:
-            if box:
-                return gallery.enroll(name, uploads, box=[int(side) for side in box.strip("[]").split(",")])
-            return gallery.enroll_all({name: [upload for upload in uploads if not upload.is_clutter]})
+        writer = service.gallery.writer
+        # Frames from a camera are all of one size, so left to itself a new gallery may take them for crops.
+        notice = set_up_for_photos(writer) if photos and not (dry_run or writer.settings().mode) else None
+        notes = [notice] if notice else []
+        return enrol(writer, inputs, Enrolment(notes=notes), box=box_of(box), dry_run=dry_run)
 
     report = await service.change(work)
     for problems in (report.failures, report.conflicts):
@@ -66,7 +68,7 @@ async def enroll(
     causes = [each.message for each in report.problems] + [
         f"{file}: not a picture" for file in report.skipped
     ]
-    status = 409 if report.conflicts and not report.failures else 422
+    status = 409 if report.conflicts and not (report.failures or box) else 422
     return JSONResponse(report.to_json() | {"message": summary(causes)}, status)
 
 
@@ -96,32 +98,49 @@ async def list_pictures(
     limit: Annotated[int, Query(ge=1, le=1000, description="How many to list at most.")] = 100,
 ) -> Any:
     """A person's stored crops, in the order of enrolment."""
-    return await service.query(
-        lambda: [
-            picture.to_json()
-            | {"source": base_name(picture.source), "crop": data_url(encode_png(picture.crop))}
-            for picture in service.gallery.pictures(name)[offset : offset + limit]
+
+    def read() -> list[dict[str, Any]]:
+        gallery = service.gallery
+        # Only this page's faces are read: the People view asks for one picture each of many people.
+        with gallery.writer.database.read() as records:
+            page = sorted(records.pictures(person=person_named(records, name)))[offset : offset + limit]
+            if gallery.framing is None:
+                raise InputError(f"the gallery {HOLDS_VECTORS}")
+            faces = read_faces(records, gallery.framing, [picture.id for picture in page])
+        return [
+            {
+                "id": picture.id,
+                "source": base_name(picture.source),
+                "learned": picture.kind == "learned",
+                "crop": png_url(face.crop),
+                "portrait": portrait_url(face),
+            }
+            for picture, face in zip(page, faces, strict=True)
         ]
-    )
+
+    return await service.query(read)
+
+
+@router.patch("/pictures", response_model=schemas.Renamed)
+async def move_picture(
+    service: Served, name: NameQuery, picture: Annotated[schemas.Id, Query(alias="id")], move: schemas.Move
+) -> Any:
+    """Give a misfiled picture to another person. It keeps its id."""
+    await service.change(lambda: service.gallery.move_picture(name, picture, move.new_name))
+    return {"name": clean_name(move.new_name)}
 
 
 @router.delete("/pictures", response_model=schemas.Forgotten)
-async def forget_picture(
-    service: Served, name: NameQuery, picture: Annotated[int, Query(alias="id", description="As listed.")]
+async def forget_pictures(
+    service: Served,
+    name: NameQuery,
+    pictures: Annotated[list[schemas.Id], Query(alias="id", description="As listed; repeat it for several.")],
 ) -> Any:
-    """Erase one picture. A person's last picture takes the person with it."""
-    return {"forgotten": await service.change(lambda: service.gallery.forget(name, picture=picture))}
+    """Erase pictures. A person's last picture takes the person with it."""
+    return {"forgotten": await service.change(lambda: service.gallery.forget(name, picture=pictures))}
 
 
 @router.post("/refit", status_code=204)
 async def refit(service: Served) -> None:
     """Fit and calibrate anew from the stored crops. The gallery also does this by itself when it is due."""
     await service.change(service.gallery.refit)
-
-
-def _enrolling(gallery: Gallery, photos: bool) -> AbstractContextManager[Gallery]:
-    # Frames from a camera are all of one size, so left to itself a new gallery may take them for crops.
-    snapshot = gallery.snapshot()
-    if photos and snapshot.framing is None and snapshot.settings.mode is None:
-        return Gallery(gallery.path, photos=True, create=False)
-    return nullcontext(gallery)

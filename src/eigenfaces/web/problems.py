@@ -18,6 +18,8 @@ _STORE_STATUS = 503
 _QUOTED_CAUSES = 5
 # A conflict names the file that the stored picture came from, which may lie on the server.
 _EARLIER_SOURCE = re.compile(r"(?<=the same picture) \(.*\)(?= is already)", re.DOTALL)
+# Advice to use one of the command's options is of no use to a client.
+_OPTION_ADVICE = re.compile(r"; [^;]* --[a-z][a-z-]+( N)?$")
 
 
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
@@ -34,10 +36,11 @@ def without_paths(message: str, gallery: Gallery) -> str:
         (gallery.path.absolute(), "the gallery"),
         (gallery.path, "the gallery"),
         (os.environ.get("EIGENFACES_YUNET"), "the detector's file"),
+        (os.environ.get("EIGENFACES_SFACE"), "the network's file"),
     )
     for path, words in places:
         message = message.replace(f"{path}: ", f"{words}: ") if path else message
-    return _EARLIER_SOURCE.sub("", message)
+    return _OPTION_ADVICE.sub("", _EARLIER_SOURCE.sub("", message))
 
 
 def explain_errors(app: FastAPI, gallery: Gallery) -> None:

@@ -13,7 +13,7 @@ from eigenfaces.recognition.snapshot import until_current
 from eigenfaces.sources.inputs import in_order
 from eigenfaces.web import schemas
 from eigenfaces.web.problems import summary, without_paths
-from eigenfaces.web.schemas import Images, NameField, OneImage
+from eigenfaces.web.schemas import Box, Images, NameField, OneImage, box_of
 from eigenfaces.web.service import Served
 from eigenfaces.web.uploads import InMemoryRoute, Upload, take, take_one
 
@@ -25,15 +25,16 @@ async def identify(
     service: Served,
     image: Images,
     top: Annotated[int, Form(ge=0, description="Also list this many candidates for each face.")] = 0,
+    box: Box = None,
 ) -> Any:
     """One match for each face, picture after picture, the largest face first.
 
     A picture without a face gives one `not_a_face`. One that cannot be read gives one `error`; if none can
     be read, the status is 4xx.
     """
-    uploads = take(image)
+    uploads = [take_one(image)] if box else take(image)
     if len(uploads) == 1:
-        matches = await service.query(lambda: service.gallery.identify(uploads[0].picture(), top=top))
+        matches = await service.query(lambda: service.gallery.identify(uploads[0], top=top, box=box_of(box)))
     else:
         matches = await service.query(lambda: _identify_all(service.gallery, uploads, top))
     return [match.to_json() for match in matches]
@@ -43,7 +44,7 @@ async def identify(
 async def verify(service: Served, name: NameField, image: OneImage) -> Any:
     """Whether a picture shows one person: the outcome is `known` only if it does. The score is theirs."""
     upload = take_one(image)
-    return await service.query(lambda: service.gallery.verify(name, upload.picture()).to_json())
+    return await service.query(lambda: service.gallery.verify(name, upload).to_json())
 
 
 def _identify_all(gallery: Gallery, uploads: list[Upload], top: int) -> list[Match]:

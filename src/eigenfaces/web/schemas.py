@@ -15,7 +15,19 @@ OneImage = Annotated[list[UploadFile], File(description=f"One picture: {_PICTURE
 NameField = Annotated[str, Form(description=_NAME)]
 # Not a part of the path: clients and proxies rewrite ".", ".." and "/" there, even when they are escaped.
 NameQuery = Annotated[str, Query(description=_NAME)]
+Box = Annotated[
+    str | None,
+    Form(
+        pattern=r"^\[?\s*\d{1,9}(\s*,\s*\d{1,9}){3}\s*\]?$",
+        description="`x,y,width,height`, as `identify` gave it: which face of one photo.",
+    ),
+]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
 DataUrl = Annotated[str, Field(description="A picture as a `data:` URL.")]
+
+
+def box_of(field: str | None) -> list[int] | None:
+    return [int(side) for side in field.strip("[]").split(",")] if field else None
 
 
 class Reply(BaseModel):
@@ -36,7 +48,8 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 class Health(Reply):
     status: Literal["ok"]
     people: int
-    method: str
+    method: str | None = Field(description="Null until the first enrolment decides.")
+    features: str | None = Field(description="What the method works on: pixels, local or deep.")
     mode: Literal["crops", "photos"] | None = Field(description="Null until the first enrolment decides.")
     false_accept_rate: float = Field(description="The share of strangers who may get a name.")
     revision: str = Field(description="Differs after any change. Drop whatever you kept when it does.")
@@ -54,6 +67,7 @@ class Picture(Reply):
     source: str = Field(description="The name of the file that it was cut from, without its folder.")
     learned: bool
     crop: DataUrl
+    portrait: DataUrl | None = Field(description="In colour, where the gallery keeps one.")
 
 
 class Whom(BaseModel):
@@ -68,6 +82,12 @@ class Renaming(BaseModel):
 
     new_name: str
     merge: bool = Field(False, description="Let the new name be somebody else's, who gets the pictures.")
+
+
+class Move(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    new_name: str = Field(description="Whose picture it really is; they may be new.")
 
 
 class Renamed(Reply):
@@ -89,6 +109,17 @@ class Enrolment(Reply):
     conflicts: list[Failure] = Field(description="Files that are already stored under another name.")
     failures: list[Failure] = Field(description="Pictures that are damaged or show no one clear face.")
     skipped: list[str] = Field(description="Files that are not pictures.")
+    pictures: dict[str, list[int]] = Field(description="The new pictures' ids; deleting them undoes this.")
+    empty: list[str] = Field(description="The name, if the person ended with no picture.")
+    notes: list[str] = Field(description="What else to know, such as two names that look like one person.")
+
+
+class Naming(Reply):
+    """One field is set."""
+
+    name: str | None = Field(None, description="Whose picture it is.")
+    problem: str | None = Field(None, description="Why the path gives no name, and the way out.")
+    skipped: str | None = Field(None, description="Why the file would be passed over.")
 
 
 class Candidate(Reply):
@@ -108,7 +139,28 @@ class Match(Reply):
     threshold: float | None = Field(description="The score that a name needs.")
     residual: float | None = Field(description="The distance from the face space.")
     candidates: list[Candidate] = Field([], description="The `top` best people, when asked for.")
+    reason: str = Field("", description="Why a face got no name, in words that a person can act on.")
     message: str = Field("", description="The cause, when the outcome is `error`.")
+
+
+class Session(Reply):
+    id: str = Field(description="Put it in the path of the next requests.")
+
+
+class BatchMatch(Match):
+    is_close: bool = Field(description="Refused, but near enough to `nearest` to be worth a look.")
+
+
+class BatchPhoto(Reply):
+    size: list[int] = Field(description="The upright picture's full width and height, which boxes refer to.")
+    thumbnail: DataUrl
+    matches: list[BatchMatch]
+
+
+class TrackedFace(Match):
+    """The box is this frame's; the answer is that of the whole track so far."""
+
+    track: int = Field(description="The same number for as long as the face stays in view.")
 
 
 class Neighbour(Candidate):

@@ -2,8 +2,6 @@
 
 import asyncio
 import secrets
-import threading
-import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
@@ -12,8 +10,8 @@ from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
 from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.parallel import usable_cores
-from eigenfaces.runtime.threads import serial_blas
 from eigenfaces.web.limits import Limits, busy
 
 Result = TypeVar("Result")
@@ -27,9 +25,7 @@ class Service:
         self._readers = ThreadPoolExecutor(max(2, usable_cores()), "query")
         self._writer = ThreadPoolExecutor(1, "change")
         self._changes = 0
-        self._revision_lock = threading.Lock()
-        self._seen: Callable[[], Snapshot | None] = lambda: None
-        self._revision = ""
+        self._run = secrets.token_hex(4)  # the next run at this address may serve another gallery
 
     async def query(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._readers.submit(_with_serial_blas, work))
@@ -43,13 +39,9 @@ class Service:
         finally:
             self._changes -= 1
 
-    def state(self) -> tuple[Snapshot, str]:
-        """The present snapshot, and a text that differs after any change to the gallery, from any process."""
-        with self._revision_lock:
-            snapshot = self.gallery.snapshot()
-            if self._seen() is not snapshot:
-                self._seen, self._revision = weakref.ref(snapshot), secrets.token_hex(8)
-            return snapshot, self._revision
+    def revision(self, snapshot: Snapshot) -> str:
+        """A text that differs after any change to the people or the model, from any process."""
+        return f"{self._run}-{snapshot.revision}"
 
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)

@@ -52,7 +52,7 @@ def _describe(snapshot: Snapshot) -> dict[str, Any]:
 
 def _sample(snapshot: Snapshot) -> dict[str, np.ndarray]:
     """Some crops (n, h, w) of people from all over the gallery."""
-    crops_of, sample = snapshot.templates.crops_of, {}
+    crops_of, sample = snapshot.album.crops_of, {}
     people = spaced(len(snapshot.names), _PEOPLE)
     for person in people:
         crops = crops_of(person)

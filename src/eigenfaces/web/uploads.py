@@ -14,7 +14,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from eigenfaces.errors import InputError
 from eigenfaces.imaging.decode import Picture, load_picture
 from eigenfaces.imaging.formats import SIGNATURE_BYTES, SUFFIXES, UNREAD_SUFFIXES, is_picture
-from eigenfaces.sources.folders import is_hidden
+from eigenfaces.sources.clutter import is_hidden
 from eigenfaces.web.limits import MAX_TEXT_BYTES, is_upload
 
 _MAX_FIELDS = 16
@@ -29,31 +29,40 @@ class Upload(bytes):
     @property
     def is_clutter(self) -> bool:
         """Whether a folder merely holds it beside its pictures. A damaged picture is not clutter."""
-        is_named_like_one = PurePosixPath(self.name).suffix.lower() in SUFFIXES | UNREAD_SUFFIXES
-        return not is_picture(self[:SIGNATURE_BYTES]) and (is_hidden(self.name) or not is_named_like_one)
+        may_be_damaged = is_named_like_a_picture(self.name) and not is_hidden(base_name(self.name))
+        return not (is_picture(self[:SIGNATURE_BYTES]) or may_be_damaged)
 
     def picture(self) -> Picture:
         return load_picture(self, self.name)
 
 
-def take(files: Sequence[UploadFile]) -> list[Upload]:
+def is_named_like_a_picture(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in SUFFIXES | UNREAD_SUFFIXES
+
+
+def take(files: Sequence[UploadFile], keep_folders: bool = False) -> list[Upload]:
     uploads = []
     for number, file in enumerate(files, 1):
         with file.file as content:
             uploads.append(Upload(content.read()))
-        uploads[-1].name = base_name(file.filename or "") or f"picture {number}"
+        path = (file.filename or "")[-_MAX_FILE_NAME_LENGTH:]
+        uploads[-1].name = (path if keep_folders else base_name(path)) or f"picture {number}"
     return uploads
 
 
 def take_one(files: Sequence[UploadFile]) -> Upload:
+    return take(only_one(files))[0]
+
+
+def only_one(files: Sequence[UploadFile]) -> Sequence[UploadFile]:
     if len(files) != 1:
         raise InputError(f"send one image, not {len(files)}")
-    return take(files)[0]
+    return files
 
 
 def base_name(path: str) -> str:
     """The last part of a path from any system."""
-    return PureWindowsPath(path).name[-_MAX_FILE_NAME_LENGTH:]
+    return PureWindowsPath(path).name
 
 
 class InMemoryRoute(APIRoute):

@@ -14,20 +14,20 @@ export class ServiceError extends Error {
 
 export const setToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, ""));
 
-/** `form` holds fields, files and lists of files. A full service is asked again a few times. */
-export async function call(method, route, { query, form, json, signal } = {}) {
+/** `query` and `form` hold values and lists of values. A full service is asked again a few times. */
+export async function call(method, route, { query, form, json, signal, keepalive } = {}) {
   const token = sessionStorage.getItem("token");
   const headers = {
     ...(token && { Authorization: `Bearer ${token}` }),
     ...(json && { "Content-Type": "application/json" }),
   };
-  const address = `api/${route}${query ? `?${new URLSearchParams(query)}` : ""}`;
-  const body = form ? formData(form) : JSON.stringify(json);
+  const address = `api/${route}${query ? `?${filled(new URLSearchParams(), query)}` : ""}`;
+  const body = form ? filled(new FormData(), form) : JSON.stringify(json);
   for (let tries = 1; ; tries++) {
-    const response = await fetch(address, { method, headers, body, signal }).catch(() => null);
+    const response = await fetch(address, { method, headers, body, signal, keepalive }).catch(() => null);
     const reply = await response?.json().catch(() => null);
     signal?.throwIfAborted();
-    if (response?.ok && reply) return reply;
+    if (response?.status === 204 || (response?.ok && reply)) return reply;
     const wait = Number(response?.headers.get("Retry-After"));
     if (!reply?.message) throw new ServiceError(0, { message: silence(form) });
     if (!wait || tries === RETRIES) throw new ServiceError(response.status, reply);
@@ -35,8 +35,10 @@ export async function call(method, route, { query, form, json, signal } = {}) {
   }
 }
 
-function formData(fields) {
-  const data = new FormData();
+/** Tell the service to drop a session. It does so by itself if this never arrives. */
+export const release = (route) => call("DELETE", route, { keepalive: true }).catch(() => {});
+
+function filled(data, fields) {
   for (const [key, values] of Object.entries(fields)) {
     for (const value of [values].flat()) data.append(key, value);
   }

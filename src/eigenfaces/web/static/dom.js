@@ -41,10 +41,10 @@ export function turns() {
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
-let toastTimer;
-
-export function toast(text = "") {
-  byId("toast").textContent = text;
-  clearTimeout(toastTimer);
-  if (text) toastTimer = setTimeout(toast, 4000);
+/** A link with a picture, a title and a line below it, for a list of class "cards". */
+export function card(href, src, title, note) {
+  const parts = [element("img", { alt: "", src }), element("bdi", {}, title), element("small", { dir: "auto" }, note)];
+  return element("li", {}, element("a", { href }, ...parts));
 }
+
+export const NO_PICTURE = "static/file.svg";

@@ -1,20 +1,23 @@
 // Files that are dropped anywhere on the page, pasted or chosen.
 
-import { toast } from "./dom.js";
+import { toast } from "./toast.js";
 
-/** Calls `receive` with a list of {file, folders}: the dropped folders that each lay in, outermost first. */
+const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+
+/** Calls `receive` with a list of {file, path}. A path starts with the folder that was dropped, if any. */
 export function onFiles(receive) {
   const deliver = (files) => files.length && receive(files);
-  const loose = (files) => [...files].map((file) => ({ file, folders: [] }));
+  const listed = (files) => [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
   const showDragging = (isDragging) => document.body.classList.toggle("is-dragging", isDragging);
 
   for (const input of document.querySelectorAll("input[type=file]")) {
     input.onchange = () => {
-      deliver(loose(input.files));
+      const files = listed(input.files);
+      deliver(input.webkitdirectory ? files.sort((a, b) => inOrder(a.path, b.path)) : files);
       input.value = ""; // so that the same file can be chosen again
     };
   }
-  addEventListener("paste", (event) => deliver(loose(event.clipboardData.files)));
+  addEventListener("paste", (event) => deliver(listed(event.clipboardData.files)));
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
@@ -30,7 +33,7 @@ export function onFiles(receive) {
       .filter((item) => item.kind === "file")
       .map((item) => {
         const entry = item.webkitGetAsEntry();
-        return entry?.isDirectory ? walk(entry, []) : loose([item.getAsFile()]);
+        return entry?.isDirectory ? walk(entry) : listed([item.getAsFile()]);
       });
     try {
       const files = (await Promise.all(found)).flat();
@@ -42,13 +45,11 @@ export function onFiles(receive) {
   });
 }
 
-async function walk(entry, folders) {
-  if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), folders }];
-  // Archives and file servers keep thumbnails in these.
-  if (/^(\.|__MACOSX$|@eaDir$)/.test(entry.name)) return [];
+async function walk(entry) {
+  if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
+  if (entry.name.startsWith(".")) return [];
   const reader = entry.createReader();
   const inside = [];
   for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) inside.push(...some);
-  inside.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
-  return (await Promise.all(inside.map((each) => walk(each, [...folders, entry.name])))).flat();
+  return (await Promise.all(inside.sort((a, b) => inOrder(a.name, b.name)).map(walk))).flat();
 }

@@ -1,14 +1,19 @@
 // The view that enrols dropped photos and pictures from the camera.
 
-import { call } from "./api.js";
-import { batches, folderNames } from "./batches.js";
 import { Camera } from "./camera.js";
-import { attempt, byId, counted, element, setStatus } from "./dom.js";
+import { attempt, byId, setStatus } from "./dom.js";
+import { enrolFiles } from "./enrolling.js";
 import { refresh } from "./gallery.js";
-import { setTray, tray } from "./tray.js";
+import { setReports } from "./outcome.js";
+import { toast } from "./toast.js";
+import { addToTray, removeFromTray, setRule, skippedFiles, sortTray, trayPeople } from "./tray.js";
+
+// A person's pictures go in one request where they can, so that the gallery can check them against each other.
+const REQUEST_FILES = 500;
+const REQUEST_BYTES = 256 * 2 ** 20;
 
 const status = byId("enrol-status");
-const problems = byId("enrol-problems");
+const fields = byId("enrol-fields");
 const camera = new Camera(byId("enrol-camera"), () => {
   byId("take").hidden = !camera.isOn;
   byId("enrol-toggle").textContent = camera.isOn ? "Stop the camera" : "Use the camera";
@@ -23,100 +28,81 @@ export function clear() {}
 
 export function leave() {
   camera.stop();
-  clearReport();
 }
 
-export function receive(pictures) {
-  clearReport();
-  setTray([...tray.pictures, ...pictures]);
-  if (!camera.isOn) byId("enrol-name").focus();
+export function receive(files) {
+  if (fields.disabled) return toast("Wait until this step is done, then add them again.");
+  locked("Sorting the files…", () => addToTray(files)).then(() => {
+    const inputs = byId("tray").querySelectorAll("input");
+    if (!camera.isOn) (inputs.length === 1 ? inputs[0] : byId("tray-title")).focus();
+  });
 }
 
-function clearReport() {
-  if (tray.isLocked) return;
-  setStatus(status);
-  problems.replaceChildren();
+async function locked(text, work) {
+  fields.disabled = true;
+  await attempt(status, text, work);
+  fields.disabled = false;
 }
 
 async function enrolTray() {
-  const { pictures } = tray;
-  const typed = byId("enrol-name").value.trim();
-  const names = typed ? pictures.map(() => typed) : folderNames(pictures);
-  if (!names) throw new Error("Type the person's name first.");
-  const totals = { people: new Set(), added: 0, duplicates: 0, skipped: 0, failed: 0 };
+  const people = trayPeople();
+  const nameless = people.filter(({ name }) => !name).flatMap(({ pictures }) => pictures);
+  const requests = people.filter(({ name }) => name).flatMap(({ name, pictures }) => chunks(pictures).map((chunk) => [name, chunk]));
+  const total = requests.flatMap(([, pictures]) => pictures).length;
+  const reports = [];
   let done = 0;
-  for (const batch of batches(pictures, names)) {
-    setStatus(status, `Enrolling… ${done} of ${pictures.length} done`, "busy");
-    tally(await send(batch), totals);
-    done += batch.pictures.length;
-    // Whatever is not reached stays in the tray, to be sent again.
-    setTray(tray.pictures.filter((picture) => !batch.pictures.includes(picture)));
-  }
-  await refresh();
-  if (totals.added) byId("enrol-name").value = "";
-  setStatus(status, describe(totals), totals.added || totals.duplicates ? "" : "error");
-}
-
-/** The service's report, also for pictures that it refuses. Throws if trying again later might work. */
-async function send({ name, pictures }) {
-  const image = pictures.map(({ file }) => file);
-  const failed = (files, cause) => files.map((file) => ({ message: `${file.name}: ${cause}` }));
-  if (!name) {
-    const loose = image.filter((file) => file.type.startsWith("image/") && !file.name.startsWith("."));
-    const skipped = image.filter((file) => !loose.includes(file));
-    return { skipped, failures: failed(loose, "lies in no person's folder") };
-  }
   try {
-    const photos = pictures.some(({ isFromCamera }) => isFromCamera);
-    return await call("POST", "people", { form: { name, image, photos } });
-  } catch (error) {
-    if (error.reply?.failures) return error.reply;
-    if (error.status === 413) return { failures: failed(image, error.message) };
-    throw error;
+    for (const [name, pictures] of requests) {
+      setStatus(status, `Enrolling… ${done} of ${total} done`, "busy");
+      const photos = pictures.some(({ isFromCamera }) => isFromCamera);
+      reports.push(await enrolFiles(name, pictures, { photos }));
+      done += pictures.length;
+    }
+    const problems = [
+      ...nameless.map(({ path, problem }) => `${path}: ${problem ?? "no name was given"}`),
+      ...skippedFiles().map(({ path, skipped }) => `${path}: ${skipped}`),
+    ];
+    if (problems.length) reports.push({ pictures: [], duplicates: [], problems, notes: [] });
+    removeFromTray();
+  } finally {
+    // After a failure, whatever was not reached stays in the tray, to be sent again.
+    removeFromTray(requests.slice(0, reports.length).flatMap(([, pictures]) => pictures));
+    await refresh().catch(() => {});
+    setReports(reports);
+    byId("outcome-title").focus();
   }
 }
 
-function tally({ added = {}, duplicates = [], skipped = [], conflicts = [], failures }, totals) {
-  for (const [name, count] of Object.entries(added)) {
-    totals.people.add(name);
-    totals.added += count;
+function chunks(pictures) {
+  const made = [[]];
+  let bytes = 0;
+  for (const picture of pictures) {
+    bytes += picture.file.size;
+    if (made.at(-1).length === REQUEST_FILES || (made.at(-1).length && bytes > REQUEST_BYTES)) {
+      made.push([]);
+      bytes = picture.file.size;
+    }
+    made.at(-1).push(picture);
   }
-  totals.duplicates += duplicates.length;
-  totals.skipped += skipped.length;
-  totals.failed += failures.length + conflicts.length;
-  problems.append(...[...failures, ...conflicts].map(({ message }) => element("li", {}, message)));
+  return made;
 }
 
-function describe({ people, added, duplicates, skipped, failed }) {
-  const whose = people.size === 1 ? [...people][0] : counted(people.size, "person", "people");
-  return [
-    added ? `Enrolled ${counted(added, "picture")} of ${whose}.` : "Nothing new was enrolled.",
-    duplicates && `${counted(duplicates, "was", "were")} already there.`,
-    skipped && `Skipped ${counted(skipped, "file that is not a picture", "files that are not pictures")}.`,
-    failed && `${counted(failed, "picture")} could not be used:`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-function lock(isLocked) {
-  tray.isLocked = isLocked;
-  setTray(tray.pictures);
-}
-
-byId("enrol-form").onsubmit = async (event) => {
+byId("enrol-form").onsubmit = (event) => {
   event.preventDefault();
-  clearReport();
-  lock(true);
-  await attempt(status, "Enrolling…", enrolTray);
-  lock(false);
+  locked("Enrolling…", enrolTray);
+};
+byId("names-from").onchange = async ({ target }) => {
+  setRule(target.value);
+  await locked("Sorting the files…", sortTray);
+  target.focus();
 };
 byId("enrol-clear").onclick = () => {
-  setTray([]);
+  removeFromTray();
   byId("enrol-files").focus();
 };
 byId("enrol-toggle").onclick = () =>
   camera.isOn ? camera.stop() : attempt(status, "Starting the camera…", () => camera.start());
-byId("take").onclick = async () =>
-  receive([{ file: await camera.frame(`camera-${++taken}.jpg`), folders: [], isFromCamera: true }]);
-setTray([]);
+byId("take").onclick = async () => {
+  const file = await camera.frame(`camera-${++taken}.jpg`);
+  receive([{ file, path: file.name, isFromCamera: true }]);
+};

@@ -1,49 +1,88 @@
 // The panel for one face of a photo: its answer, why, and giving it a name.
 
 import { label } from "./boxes.js";
-import { attempt, byId, element, setStatus, toast } from "./dom.js";
-import { change } from "./gallery.js";
+import { attempt, byId, element, setStatus } from "./dom.js";
+import { enrolFiles, movePicture, undoEnrolment } from "./enrolling.js";
+import { personNamed, refresh } from "./gallery.js";
+import { toast } from "./toast.js";
 import { why } from "./why.js";
-
-const GUESSES = 3;
 
 const form = byId("naming");
 const input = byId("face-name");
 const status = byId("face-status");
 
+let shown = {};
 // The panel is rebuilt after a change to the gallery, which must not cost the user's place in it.
 let focused = null;
 
-export function showFace(image, match, isClicked) {
-  const enrol = (name) =>
-    attempt(status, "Enrolling…", async () => {
-      form.inert = true;
-      const request = { form: { name, image, box: match.box.join() } };
-      const report = await change("POST", "people", request).finally(() => (form.inert = false));
-      input.value = "";
-      focused = byId("verdict");
-      toast(report.duplicates.length ? "That picture was already enrolled." : `Enrolled as ${name}.`);
-    });
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    enrol(input.value);
-  };
-  form.hidden = !match.box || match.outcome !== "unknown";
-  const guess = ({ name }) =>
-    element("button", { type: "button", onclick: () => enrol(name) }, "This is ", element("bdi", {}, name));
-  byId("guesses").replaceChildren(...(form.hidden ? [] : (match.neighbours ?? []).slice(0, GUESSES).map(guess)));
+/** `explanation` is a promise. */
+export function showFace(photo, match, explanation, isClicked) {
+  if (photo !== shown.photo || `${match.box}` !== `${shown.match.box}`) form.reset();
+  const own = (shown = { photo, match });
+  const isKnown = match.outcome === "known";
   byId("verdict").textContent = label(match);
   byId("verdict").dataset.outcome = match.outcome;
-  byId("why").replaceChildren(...(match.reason ? why(match) : []));
+  byId("naming-label").textContent = isKnown ? "Somebody else? Type their name" : "Name this face";
+  form.hidden = !match.box || match.outcome === "not_a_face";
+  byId("guesses").replaceChildren(...(isKnown ? [refusal()] : match.is_close ? [guess(match)] : []));
+  byId("reason").textContent = match.reason ?? "";
+  byId("why").replaceChildren();
   byId("face").hidden = false;
-  setStatus(status);
-  (isClicked && !form.hidden ? input : focused)?.focus();
+  // A touch keyboard would cover the answer.
+  (isClicked && !isKnown && matchMedia("(pointer: fine)").matches ? input : focused)?.focus({ preventScroll: true });
   focused = null;
+  setStatus(status, "Finding the evidence…", "busy");
+  explanation.then(
+    (evidence) => {
+      if (own !== shown) return;
+      setStatus(status);
+      if (!evidence) return;
+      byId("reason").textContent = evidence.reason;
+      byId("why").replaceChildren(...why(evidence));
+    },
+    (error) => own === shown && setStatus(status, error.message, "error"),
+  );
 }
 
 export function clearFace() {
   if (document.activeElement === input) focused = input;
+  else if (byId("photo-result").contains(document.activeElement)) focused = byId("verdict");
+  shown = { ...shown };
   byId("face").hidden = true;
-  for (const id of ["verdict", "guesses", "why"]) byId(id).replaceChildren();
+  for (const id of ["verdict", "guesses", "reason", "why"]) byId(id).replaceChildren();
   setStatus(status);
 }
+
+function guess({ nearest }) {
+  return element("button", { type: "button", onclick: () => enrol(nearest) }, "This is ", element("bdi", {}, nearest));
+}
+
+/** The face becomes a person of its own, who then takes their other photos from the wrong name too. */
+function refusal() {
+  const onclick = () => {
+    let number = 1;
+    while (personNamed(`Stranger ${number}`)) number++;
+    enrol(`Stranger ${number}`);
+  };
+  return element("button", { type: "button", onclick }, "Not this person");
+}
+
+function enrol(name) {
+  const { photo, match } = shown;
+  attempt(status, "Enrolling…", async () => {
+    form.inert = true;
+    const report = await enrolFiles(name, [photo], { box: match.box.join() }).finally(() => (form.inert = false));
+    if (report.problems.length && !report.held.length) throw new Error(report.problems[0]);
+    form.reset();
+    byId("verdict").focus({ preventScroll: true });
+    if (report.held.length) return movePicture(...report.held[0], name);
+    await refresh();
+    if (!report.pictures.length) return toast("That picture was already enrolled.");
+    toast([`Enrolled as ${report.name}.`, ...report.notes].join(" "), () => undoEnrolment([report]));
+  });
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  enrol(input.value);
+};

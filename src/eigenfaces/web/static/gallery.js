@@ -2,7 +2,10 @@
 
 import { call } from "./api.js";
 
+/** `onchange` is given the names that have gone. */
 export const gallery = { health: null, people: [], onchange() {} };
+
+export const personNamed = (wanted) => gallery.people.find(({ name }) => name === wanted);
 
 let latest = Promise.resolve();
 
@@ -22,6 +25,9 @@ export async function change(method, route, request) {
 async function look() {
   const health = await call("GET", "health");
   if (health.revision === gallery.health?.revision) return;
-  Object.assign(gallery, { health, people: await call("GET", "people") });
-  gallery.onchange();
+  const people = await call("GET", "people");
+  const names = new Set(people.map(({ name }) => name));
+  const gone = gallery.people.map(({ name }) => name).filter((name) => !names.has(name));
+  Object.assign(gallery, { health, people });
+  gallery.onchange(gone);
 }

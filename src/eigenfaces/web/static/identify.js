@@ -1,92 +1,117 @@
-// The view that shows dropped photos with their boxes and names.
+// The view of dropped photos: all of them as thumbnails, or one with its faces.
 
-import { call } from "./api.js";
-import { clearBoxes, drawBoxes, rollCall } from "./boxes.js";
-import { attempt, byId, element, setStatus, turns } from "./dom.js";
-import { clearFace, showFace } from "./face.js";
-import { gallery } from "./gallery.js";
+import { attendance, batch, canRetry, matchesOf, retry, setPhotos } from "./batch.js";
+import { rollCall } from "./boxes.js";
+import { attempt, byId, card, counted, element, NO_PICTURE, setStatus } from "./dom.js";
+import { namesFor } from "./names.js";
+import { clearPhoto, showPhoto } from "./photo.js";
+import { addressOf, go } from "./place.js";
 
-const stage = byId("photo");
 const status = byId("identify-status");
-const nextPhoto = turns();
-const nextList = turns();
+const filter = byId("identify-filter");
+const tiles = byId("thumbnails");
 
-let files = [];
-let shown = { index: 0, face: 0, preview: null };
+let isShown = false;
+let opened = null;
+let wanted = ""; // the filter's value, which outlasts its options
 
-export function receive(dropped) {
-  const visible = dropped.filter(({ file }) => !file.name.startsWith("."));
-  files = (visible.length ? visible : dropped).map(({ file }) => file);
-  shown = { index: 0, face: 0, preview: null };
-  byId("face-name").value = "";
-  clear();
-  show();
+export async function receive(dropped) {
+  // A folder's other files are left out. If the service cannot say which, each photo reports its silence.
+  const namings = dropped.some(({ path }) => path.includes("/")) ? await namesFor(dropped).catch(() => []) : [];
+  const photos = dropped.filter((_, at) => !namings[at]?.skipped);
+  setPhotos(photos.length ? photos : dropped);
+  wanted = "";
+  go("identify", undefined, { replace: isShown });
 }
 
-export function show() {
-  if (!files.length) return;
-  if (files.length > 1) listPhotos(nextList());
-  showPhoto();
+export function show(photo) {
+  const before = opened;
+  const isSingle = batch.photos.length === 1;
+  opened = isSingle ? batch.photos[0] : batch.photos.includes(photo) ? photo : null;
+  isShown = true;
+  byId("identify-view").classList.toggle("has-photos", batch.photos.length > 0);
+  byId("batch").hidden = Boolean(opened) || !batch.photos.length;
+  byId("photo-steps").hidden = isSingle;
+  if (!opened) tiles.append(...batch.photos.map((each) => card(addressOf("identify", each), NO_PICTURE, "", each.path)));
+  update();
+  if (opened && !before) byId("photo-name").focus();
+  if (before && !opened) tiles.children[batch.photos.indexOf(before)]?.firstChild.focus();
 }
 
 export function clear() {
-  nextPhoto();
-  nextList();
+  isShown = false;
   setStatus(status);
-  clearBoxes(stage);
-  clearFace();
-  byId("photos").replaceChildren();
+  tiles.replaceChildren();
+  filter.replaceChildren();
+  clearPhoto();
 }
 
-function showPhoto() {
-  const signal = nextPhoto();
-  const image = files[shown.index];
-  const request = { form: { image }, signal };
-  clearBoxes(stage);
-  clearFace();
-  stage.hidden = !shown.preview;
-  byId("identify-result").hidden = false;
-  byId("photos").querySelectorAll("button").forEach((button, at) => (button.ariaCurrent = at === shown.index));
-  attempt(status, `Looking at ${image.name}…`, async () => {
-    // An explanation is a match with its evidence, so the boxes and the reasons are of one model.
-    const [matches, preview] = await Promise.all([
-      call("POST", gallery.people.length ? "explain" : "identify", request),
-      shown.preview ?? call("POST", "preview", request),
-    ]);
-    shown.preview = preview;
-    stage.style.setProperty("--aspect", preview.size[0] / preview.size[1]);
-    Object.assign(stage.querySelector("img"), { src: preview.picture, alt: image.name });
-    stage.hidden = false;
-
-    const select = (face, isClicked) => {
-      shown.face = face;
-      stage.querySelectorAll(".box").forEach((box, at) => (box.ariaPressed = at === face));
-      showFace(image, matches[face], isClicked);
-    };
-    drawBoxes(stage, matches, preview.size, (face) => select(face, true));
-    select(Math.min(shown.face, matches.length - 1), false);
-  });
+export function leave() {
+  opened = null;
 }
 
-/** A line for each photo, which is filled in when its turn comes. */
-async function listPhotos(signal) {
-  const lines = files.map((image, index) => {
-    const answer = element("small", { dir: "auto" }, "…");
-    const onclick = () => {
-      shown = { index, face: 0, preview: null };
-      showPhoto();
-    };
-    const button = element("button", { onclick }, element("bdi", {}, image.name), answer);
-    byId("photos").append(element("li", {}, button));
-    return { image, answer };
-  });
-  for (const { image, answer } of lines) {
-    try {
-      const matches = await call("POST", "identify", { form: { image }, signal });
-      answer.textContent = rollCall(matches);
-    } catch (error) {
-      if (signal.aborted) return;
-      answer.textContent = error.status >= 400 && error.status < 500 ? "Cannot be read" : "No answer";
-    }
+/** The filter's values that let a photo through. */
+function kindsOf(photo) {
+  const kinds = (matchesOf(photo) ?? []).map(({ name, outcome }) => (name === null ? outcome : `known ${name}`));
+  return new Set(["", ...kinds, ...(photo.error ? ["error"] : [])]);
+}
+
+const passing = () => batch.photos.filter((photo) => photo === opened || kindsOf(photo).has(wanted));
+
+function update() {
+  if (!isShown) return;
+  const waiting = batch.photos.filter((photo) => !photo.error && !matchesOf(photo)).length;
+  const unanswered = batch.photos.filter(canRetry);
+  if (waiting) setStatus(status, `Looking… ${batch.photos.length - waiting} of ${batch.photos.length} done`, "busy");
+  else if (opened?.error) setStatus(status, opened.error.message, "error");
+  else if (unanswered.length) setStatus(status, `${counted(unanswered.length, "photo")} got no answer. ${unanswered[0].error.message}`, "error");
+  else setStatus(status);
+  byId("retry").hidden = waiting > 0 || !unanswered.length;
+  byId("attendance").disabled = waiting > 0 || unanswered.length > 0;
+  if (opened) updateOpened();
+  else updateTiles(waiting);
+}
+
+function updateOpened() {
+  const photos = passing();
+  const at = photos.indexOf(opened);
+  byId("photo-place").textContent = `${at + 1} of ${photos.length}`;
+  for (const [id, step] of [["previous-photo", -1], ["next-photo", 1]]) {
+    byId(id).onclick = () => go("identify", photos.at((at + step) % photos.length), { replace: true });
+  }
+  showPhoto(opened, matchesOf(opened));
+}
+
+function updateTiles(waiting) {
+  const counts = new Map();
+  for (const kind of batch.photos.flatMap((photo) => [...kindsOf(photo)])) counts.set(kind, 1 + (counts.get(kind) ?? 0));
+  if (!waiting && !counts.has(wanted)) wanted = "";
+  const words = { "": "All photos", unknown: "Unknown faces", not_a_face: "No face", error: "Not answered" };
+  const people = [...counts.keys()].filter((kind) => !(kind in words)).sort((a, b) => a.localeCompare(b));
+  const [all, ...others] = Object.keys(words).filter((kind) => counts.has(kind));
+  const option = (kind) => new Option(`${words[kind] ?? kind.slice("known ".length)} (${counts.get(kind)})`, kind, false, kind === wanted);
+  filter.replaceChildren(...(batch.photos.length ? [all, ...people, ...others].map(option) : []));
+
+  for (const photo of batch.photos) {
+    const tile = tiles.children[photo.number];
+    const [image, answer] = tile.firstChild.children;
+    const matches = matchesOf(photo);
+    if (photo.thumbnail && !image.src.startsWith("data:")) image.src = photo.thumbnail;
+    answer.textContent = matches ? rollCall(matches) : photo.error ? (canRetry(photo) ? "No answer" : "Cannot be read") : "…";
+    tile.hidden = !kindsOf(photo).has(wanted);
+    tile.classList.toggle("is-nameless", !matches?.some(({ name }) => name));
   }
 }
+
+batch.onchange = update;
+filter.onchange = () => {
+  wanted = filter.value;
+  update();
+};
+byId("retry").onclick = retry;
+byId("attendance").onclick = () =>
+  attempt(status, "Making the list…", async () => {
+    const href = URL.createObjectURL(new Blob([(await attendance()).csv], { type: "text/csv" }));
+    element("a", { href, download: "attendance.csv" }).click();
+    URL.revokeObjectURL(href);
+  });

@@ -1,13 +1,14 @@
 // The view that names the faces before the camera.
 
-import { call } from "./api.js";
+import { call, release } from "./api.js";
 import { clearBoxes, drawBoxes, rollCall } from "./boxes.js";
 import { Camera } from "./camera.js";
 import { attempt, byId, pause, setStatus, turns } from "./dom.js";
-import { steady } from "./steady.js";
 
 const FRAME_SECONDS = 0.1;
 const RETRY_SECONDS = 1;
+const STALE_SECONDS = 1.5; // older names may no longer fit the picture
+const LATE = "The service is not keeping up, so no names are shown.";
 
 const stage = byId("live-camera");
 const status = byId("live-status");
@@ -27,6 +28,7 @@ export function clear() {
   nextTurn();
   clearBoxes(stage);
   setStatus(status);
+  byId("live-reason").replaceChildren();
 }
 
 export function leave() {
@@ -35,23 +37,36 @@ export function leave() {
 
 /** One frame at a time, so a slow service gets fewer frames and never a backlog. */
 async function watch(signal) {
-  let faces = [];
+  let route = null;
   while (!signal.aborted) {
     const interval = pause(FRAME_SECONDS);
+    const warning = setTimeout(() => signal.aborted || warn(LATE), 1000 * STALE_SECONDS);
     try {
+      route ??= `cameras/${(await call("POST", "cameras")).id}`;
+      const sent = performance.now();
       const image = await camera.frame("camera.jpg");
-      faces = steady(await call("POST", "identify", { form: { image }, signal }), faces);
-      drawBoxes(stage, faces, camera.size);
-      setStatus(status, rollCall(faces));
+      const faces = await call("POST", route, { form: { image, seconds: sent / 1000 }, signal });
+      if (performance.now() - sent < 1000 * STALE_SECONDS) draw(faces);
     } catch (error) {
-      if (signal.aborted) return;
-      faces = [];
-      clearBoxes(stage);
-      setStatus(status, error.message, "error");
-      await pause(RETRY_SECONDS);
+      if (error.status === 404) route = null;
+      if (!signal.aborted) warn(error.message);
     }
-    await interval;
+    clearTimeout(warning);
+    await (status.classList.contains("error") ? pause(RETRY_SECONDS) : interval);
   }
+  if (route) release(route);
+}
+
+function draw(faces) {
+  drawBoxes(stage, faces, camera.size);
+  setStatus(status, rollCall(faces));
+  byId("live-reason").textContent = faces.find(({ reason }) => reason)?.reason ?? "";
+}
+
+function warn(message) {
+  clearBoxes(stage);
+  setStatus(status, message, "error");
+  byId("live-reason").replaceChildren();
 }
 
 byId("live-toggle").onclick = () =>

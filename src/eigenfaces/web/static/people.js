@@ -1,9 +1,11 @@
 // The view that lists everybody.
 
 import { call } from "./api.js";
-import { byId, counted, element, setStatus, turns } from "./dom.js";
-import { gallery } from "./gallery.js";
-import { clearPerson, opened, showPerson } from "./person.js";
+import { byId, card, counted, NO_PICTURE, setStatus, turns } from "./dom.js";
+import { gallery, personNamed } from "./gallery.js";
+import { folded } from "./names.js";
+import { addToPerson, clearPerson, showPerson } from "./person.js";
+import { addressOf } from "./place.js";
 
 const PAGE = 42;
 
@@ -11,17 +13,20 @@ const status = byId("people-status");
 const cards = byId("cards");
 const nextTurn = turns();
 
-export function show() {
-  const person = gallery.people.find(({ name }) => name === opened.name);
-  const wasOpen = opened.name !== null;
-  byId("everybody").hidden = Boolean(person);
-  if (person) return showPerson(person, nextTurn());
-  opened.name = null;
-  if (wasOpen) byId("people-title").focus();
+let opened = null;
+
+export function show(name) {
+  const before = opened;
+  opened = personNamed(name)?.name ?? null;
+  byId("everybody").hidden = opened !== null;
+  if (opened !== before) byId("person-problems").replaceChildren();
+  if (opened !== null) return showPerson(personNamed(name), nextTurn());
   const wanted = folded(byId("search").value.trim());
   const found = gallery.people.filter(({ name }) => folded(name).includes(wanted));
   if (gallery.people.length && !found.length) setStatus(status, "Nobody has a name like that.");
   addPage(found, nextTurn());
+  if (before === null) return;
+  (cards.children[found.findIndex(({ name }) => name === before)]?.firstChild ?? byId("people-title")).focus();
 }
 
 export function clear() {
@@ -33,42 +38,31 @@ export function clear() {
 }
 
 export function leave() {
-  opened.name = null;
+  opened = null;
   byId("search").value = "";
+  byId("person-problems").replaceChildren();
 }
 
-const folded = (text) => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
-
-function redraw() {
-  clear();
-  show();
-}
+export const receive = (files) => opened !== null && addToPerson(opened, files);
 
 function addPage(found, signal) {
   const page = found.slice(cards.children.length, cards.children.length + PAGE);
-  cards.append(...page.map((person) => card(person, signal)));
+  cards.append(...page.map((person) => personCard(person, signal)));
   byId("more-people").hidden = cards.children.length === found.length;
   byId("more-people").onclick = () => addPage(found, signal);
 }
 
-function card({ name, images }, signal) {
-  const portrait = element("img", { alt: "", src: "static/file.svg" });
+function personCard({ name, images }, signal) {
+  const made = card(addressOf("people", name), NO_PICTURE, name, counted(images, "picture"));
   // The card works without its portrait, and the page reports a lost connection by itself.
   call("GET", "pictures", { query: { name, limit: 1 }, signal }).then(
-    ([first]) => (portrait.src = first.crop),
+    ([first]) => (made.querySelector("img").src = first.portrait ?? first.crop),
     () => {},
   );
-  const onclick = () => {
-    opened.name = name;
-    redraw();
-  };
-  const parts = [portrait, element("bdi", {}, name), element("small", {}, counted(images, "picture"))];
-  return element("li", {}, element("button", { onclick, title: name }, ...parts));
+  return made;
 }
 
-byId("search").oninput = redraw;
-byId("back").onclick = () => {
-  opened.name = null;
-  redraw();
-  byId("people-title").focus();
+byId("search").oninput = () => {
+  clear();
+  show();
 };

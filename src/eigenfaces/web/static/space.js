@@ -6,12 +6,16 @@ import { gallery } from "./gallery.js";
 
 const DEVIATIONS = 3; // how far a slider reaches, unless somebody lies further out
 
+const signed = new Intl.NumberFormat("en", { minimumFractionDigits: 2, signDisplay: "exceptZero" });
 const status = byId("space-status");
 const start = byId("start");
 const nextTurn = turns();
 
 let space = null;
 let sliders = [];
+// These outlast a change to the gallery. While `startName` is set, the weights are that person's.
+let weights = [];
+let startName = null;
 
 export function show() {
   if (!gallery.people.length) return;
@@ -20,9 +24,10 @@ export function show() {
     const labels = space.eigenfaces.map(sliderFor);
     sliders = labels.map((label) => label.querySelector("input"));
     byId("sliders").replaceChildren(...labels);
-    start.replaceChildren(new Option("The mean face"), ...space.people.map(({ name }) => new Option(name)));
+    start.replaceChildren(new Option("Choose a person…"), ...space.people.map(({ name }) => new Option(name)));
     byId("explorer").hidden = false;
-    mix();
+    if (startName === null) mix();
+    else startFrom(startName);
   });
 }
 
@@ -38,7 +43,9 @@ export function clear() {
 }
 
 function sliderFor(eigenface, index) {
-  const reach = Math.ceil(Math.max(DEVIATIONS, ...space.people.map(({ weights }) => Math.abs(weights[index]))));
+  const places = [weights, ...space.people.map((person) => person.weights)];
+  const reach = Math.ceil(Math.max(DEVIATIONS, ...places.map((place) => Math.abs(place[index] ?? 0))));
+  const oninput = () => setWeights(sliders.map((slider) => slider.valueAsNumber));
   const strongest = eigenface.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
   const canvas = element("canvas", { ariaHidden: true });
   paint(canvas, eigenface.map((value) => 128 + (127 * value) / strongest));
@@ -48,7 +55,8 @@ function sliderFor(eigenface, index) {
     { className: "card", title: `${share} of the variance` },
     canvas,
     element("span", {}, element("b", {}, `Eigenface ${index + 1}`), ` ${share}`),
-    element("input", { type: "range", min: -reach, max: reach, step: 0.05, value: 0, oninput: mix }),
+    element("input", { type: "range", min: -reach, max: reach, step: 0.05, oninput }),
+    element("span", { className: "value", ariaHidden: true }),
   );
 }
 
@@ -56,7 +64,9 @@ function sliderFor(eigenface, index) {
 function mix() {
   const levels = Float32Array.from(space.mean);
   space.eigenfaces.forEach((eigenface, index) => {
+    sliders[index].value = weights[index] ?? 0;
     const weight = sliders[index].valueAsNumber;
+    sliders[index].nextSibling.textContent = `${signed.format(weight)} σ`;
     for (let at = 0; at < levels.length; at++) levels[at] += weight * eigenface[at];
   });
   paint(byId("mix"), levels);
@@ -70,19 +80,20 @@ function paint(canvas, levels) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-function setWeights(weightAt) {
-  sliders.forEach((slider, index) => (slider.value = weightAt(index)));
+function setWeights(values, name = null) {
+  [weights, startName] = [values, name];
+  start.selectedIndex = 1 + space.people.findIndex((person) => person.name === name);
   mix();
+}
+
+/** The mean face stands in for somebody who has been forgotten. */
+function startFrom(name) {
+  const person = space.people.find((person) => person.name === name);
+  setWeights(person?.weights ?? [], person?.name);
 }
 
 const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 
-start.onchange = () => setWeights((index) => space.people[start.selectedIndex - 1]?.weights[index] ?? 0);
-byId("random").onclick = () => {
-  start.selectedIndex = 0;
-  setWeights(normal);
-};
-byId("reset").onclick = () => {
-  start.selectedIndex = 0;
-  setWeights(() => 0);
-};
+start.onchange = () => startFrom(space.people[start.selectedIndex - 1]?.name);
+byId("random").onclick = () => setWeights(sliders.map(normal));
+byId("reset").onclick = () => setWeights([]);

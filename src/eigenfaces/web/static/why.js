@@ -8,8 +8,7 @@ const number = (score) => score.toFixed(Math.abs(score) < 10 ? 3 : 0);
 
 /** The elements that show one reply of `explain`. */
 export function why(explanation) {
-  const reason = element("p", {}, explanation.reason);
-  if (!explanation.neighbours.length) return [reason];
+  if (!explanation.neighbours.length) return [];
   const figures = Object.entries(CAPTIONS).map(([kind, caption]) =>
     element(
       "figure",
@@ -20,7 +19,6 @@ export function why(explanation) {
   );
   const key = ["Blue regions speak for ", element("bdi", {}, explanation.subject), " and orange ones against. "];
   return [
-    reason,
     element("div", { className: "evidence" }, ...figures),
     element("ul", { ariaLabel: "The nearest people" }, ...scores(explanation)),
     element("small", {}, ...key, "A name needs a score past the line."),

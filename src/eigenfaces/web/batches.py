@@ -1,0 +1,118 @@
+"""The routes for a batch of photos, which are sent once and judged again after each change to the gallery."""
+
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import APIRouter, Depends, Path, Request
+
+from eigenfaces.errors import LimitError
+from eigenfaces.recognition.identification import reader_for
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import match_readings, reading_of
+from eigenfaces.recognition.reading import Reader
+from eigenfaces.recognition.snapshot import Snapshot, until_current
+from eigenfaces.sources.inputs import Input
+from eigenfaces.web import schemas
+from eigenfaces.web.schemas import OneImage
+from eigenfaces.web.service import Served, Service
+from eigenfaces.web.sessions import Sessions
+from eigenfaces.web.shown import jpeg_url
+from eigenfaces.web.uploads import InMemoryRoute, Upload, take_one
+
+router = APIRouter(prefix="/batches", tags=["recognition"], route_class=InMemoryRoute)
+
+_THUMBNAIL_SIDE = 320
+
+
+class Photo(NamedTuple):
+    matches: list[Match]
+    revision: int  # of the gallery that answered
+    reader: Reader  # how the faces were cut
+
+
+Batch = dict[int, Photo]
+
+
+async def _sessions(request: Request) -> Sessions[Batch]:
+    return request.app.state.batches
+
+
+Batches = Annotated[Sessions[Batch], Depends(_sessions)]
+
+
+@router.post("", response_model=schemas.Session)
+async def open_batch(batches: Batches) -> Any:
+    """Start a batch. Its faces stay in memory until it is deleted, or is unused for `batch_seconds`."""
+    return {"id": batches.open({})}
+
+
+@router.put("/{batch}/{number}", response_model=schemas.BatchPhoto, response_model_exclude_unset=True)
+async def put_photo(
+    service: Served, batches: Batches, batch: str, number: Annotated[int, Path(ge=0)], image: OneImage
+) -> Any:
+    """Identify a photo, and keep its faces under a number of your choice. The photo itself is not kept."""
+    photos, upload = batches.use(batch), take_one(image)
+    photo, shown = await service.query(
+        lambda: until_current(lambda: _look(service.gallery.snapshot(), upload))
+    )
+    photos.pop(number, None)
+    kept = sum(len(each.matches) for other in batches.states() for each in other.values())
+    if kept + len(photo.matches) > service.limits.batch_faces:
+        raise LimitError(
+            f"{upload.name}: the service keeps at most {service.limits.batch_faces:,} faces of batches;"
+            " send fewer photos at a time, or scan their folder"
+        )
+    photos[number] = photo
+    return shown | {"matches": _to_json(photo)}
+
+
+@router.get("/{batch}", response_model=dict[int, list[schemas.BatchMatch]], response_model_exclude_unset=True)
+async def batch_matches(service: Served, batches: Batches, batch: str) -> Any:
+    """Each photo's matches by number, as the gallery answers now. Send again any that is missing."""
+    photos = await _judged_anew(service, batches.use(batch))
+    return {number: _to_json(photo) for number, photo in photos.items()}
+
+
+@router.delete("/{batch}", status_code=204)
+async def close_batch(batches: Batches, batch: str) -> None:
+    """Drop a batch and its faces."""
+    batches.close(batch)
+
+
+def _look(snapshot: Snapshot, upload: Upload) -> tuple[Photo, dict[str, Any]]:
+    # A new gallery has not chosen its method, so its faces are cut with all that any method needs.
+    reader = reader_for(snapshot, [Input(upload, upload.name)], to_keep=snapshot.extractor is None)
+    picture = reader.framing.load(upload, upload.name, reader.wants)
+    (matches,) = match_readings(snapshot, [reader.read(Input(picture, upload.name))])
+    shown = {"size": picture.size, "thumbnail": jpeg_url(picture, _THUMBNAIL_SIDE)}
+    return Photo(matches, snapshot.revision, reader), shown
+
+
+async def _judged_anew(service: Service, batch: Batch) -> Batch:
+    """The photos as the gallery answers now, without those whose faces it would now cut otherwise."""
+    before = dict(batch)
+
+    def judge() -> Batch:
+        snapshot = service.gallery.snapshot()
+        photos = {number: photo for number, photo in before.items() if _suits(photo.reader, snapshot)}
+        stale = {number: photo for number, photo in photos.items() if photo.revision != snapshot.revision}
+        answers = match_readings(snapshot, [reading_of(snapshot, photo.matches) for photo in stale.values()])
+        return photos | {
+            number: Photo(matches, snapshot.revision, photo.reader)
+            for (number, photo), matches in zip(stale.items(), answers, strict=True)
+        }
+
+    after = await service.query(lambda: until_current(judge))
+    batch.update({number: photo for number, photo in after.items() if batch.get(number) is before[number]})
+    return after
+
+
+def _suits(reader: Reader, snapshot: Snapshot) -> bool:
+    framing, extractor = snapshot.framing, snapshot.extractor
+    if not (framing and extractor):
+        return True
+    is_cut_alike = (reader.framing, reader.framing.detector) == (framing, framing.detector)
+    return is_cut_alike and reader.wants in ("both", extractor.wants)
+
+
+def _to_json(photo: Photo) -> list[dict[str, Any]]:
+    return [match.to_json() | {"is_close": match.is_close} for match in photo.matches]
