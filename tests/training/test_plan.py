@@ -55,7 +55,7 @@ def test_the_solver_suits_the_job(shape, k, memory, solver, threads):
 def test_a_job_that_cannot_fit_is_refused_unread_with_its_estimate():
     with pytest.raises(LimitError, match=r"50,000 images of 65,536 pixels.* about [\d,]+ MB.* is 50 MB"):
         FaceSpace.fit(Unread(50_000, 256, 256), 150, memory="50MB")
-    with pytest.raises(LimitError, match=r"about [\d,.]+ GB, but this machine has"):
+    with pytest.raises(LimitError, match=r"about [\d,.]+ GB, but this process can have"):
         FaceSpace.fit(Unread(10**6, 10_000, 10_000), 5000)
     with pytest.raises(LimitError, match="past the limit"):
         FaceSpace.fit(Unread(2, 20_000, 20_000))

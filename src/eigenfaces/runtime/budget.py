@@ -3,11 +3,10 @@
 import os
 import re
 from contextlib import suppress
-from functools import cache
 from numbers import Real
-from pathlib import Path
 
 from eigenfaces.errors import InputError
+from eigenfaces.memory_limits import free_memory
 
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
 
@@ -28,12 +27,9 @@ def in_words(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e10 else f"{size / 1e6:,.{0 if size >= 1e7 else 1}f} MB"
 
 
-@cache
 def machine_memory() -> int:
-    """The machine's memory, or its container's limit; 16 GiB where the system does not say."""
+    """The machine's memory, or what a limit on this process leaves. 16 GiB if the system does not say."""
     size = 16 << 30
     with suppress(AttributeError, OSError, ValueError):
         size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with suppress(OSError, ValueError):
-        size = min(size, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return size
+    return int(min(size, free_memory()))

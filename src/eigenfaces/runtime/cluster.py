@@ -67,8 +67,6 @@ class Cluster:
         with _config_lock, dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
             return self.client.submit(*call, pure=False)
 
-    __call__, width = map, count
-
 
 def _with_absolute_path(item: Any) -> Any:
     """A path, or a named tuple whose `image` is one, made absolute: a worker has its own working folder."""
@@ -110,9 +108,6 @@ def cluster_for(images: object, spec: "str | Client | None") -> "str | Client | 
 @contextmanager
 def connect(spec: "str | Client") -> Iterator[Cluster]:
     """The workers of "local" (new ones, on loopback), of a scheduler's address or of a client."""
-    if spec is None:
-        yield map  # type: ignore[misc]
-        return
     require("cluster", "running on a cluster")
     from concurrent.futures import CancelledError
 

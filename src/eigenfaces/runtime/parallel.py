@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+from eigenfaces.memory_limits import affordable_threads
 from eigenfaces.runtime import blas
 
 Item = TypeVar("Item")
@@ -55,12 +56,12 @@ def ordered_map(
 def usable_cores() -> int:
     """How many threads work on pictures."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_THREADS)
+    return affordable_threads(min(cores or 1, _MAX_THREADS))
 
 
 def thread_count() -> int:
     """How many threads a fit takes: as many as BLAS may, so OMP_NUM_THREADS and threadpoolctl govern it."""
-    return 1 if _in_pool() else blas.blas_threads() or usable_cores()
+    return 1 if _in_pool() else affordable_threads(blas.blas_threads() or usable_cores())
 
 
 def _in_pool() -> bool:

@@ -57,7 +57,7 @@ def plan_fit(source: Source, components: Components, memory: int | None, workers
         raise LimitError(f"{work} is past the solvers' limits; ask for fewer than {width - 32:,} components")
     raise LimitError(
         f"{work} needs about {in_words(1.05 * least)}, but "
-        f"{'this machine has' if memory is None else 'the memory budget is'} {in_words(budget)}; "
+        f"{'this process can have' if memory is None else 'the memory budget is'} {in_words(budget)}; "
         "allow more memory, ask for fewer components or use smaller images"
     )
 
