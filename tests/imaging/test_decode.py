@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
+from skimage.data import astronaut
 
 from eigenfaces import extras
 from eigenfaces.errors import InputError, LimitError, MissingExtraError
-from eigenfaces.imaging import decode
+from eigenfaces.imaging import limits
 from eigenfaces.imaging.decode import encode_png, load_frame, load_picture, resize
 
 
@@ -201,11 +203,13 @@ def test_the_limits_under_a_memory_cap(tmp_path):
     (tmp_path / "108.png").write_bytes(blank_png(12_000, 9_000, rows=9_000))
     (tmp_path / "vast.png").write_bytes(blank_png(60_000, 60_000, rows=1))
     with (tmp_path / "long.png").open("wb") as file:
-        file.truncate(4 * decode.MAX_BYTES)
+        file.truncate(4 * limits.MAX_BYTES)
     script = """
 import resource, sys
 from eigenfaces.errors import LimitError
 from eigenfaces.imaging.decode import load_picture
+from eigenfaces.imaging.limits import allow_large_pictures
+allow_large_pictures()
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 for name in sys.argv[1:]:
     try:
@@ -223,14 +227,96 @@ for name in sys.argv[1:]:
     ]
 
 
-def test_pillows_own_limit_is_left_as_it_was(face, monkeypatch):
+def test_the_hosts_pillow_limit_is_obeyed_and_named(face, monkeypatch):
+    content = saved(Image.fromarray(face), "TIFF")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 50)
-    assert error(load_picture(saved(Image.fromarray(face), "TIFF")), face) == 0
-    assert Image.MAX_IMAGE_PIXELS == 50
+    with pytest.raises(LimitError, match=r"^scan: .*PIL\.Image\.MAX_IMAGE_PIXELS"):
+        load_picture(content, "scan")
+
+
+def test_decoding_leaves_the_hosts_settings_alone(face, tmp_path):
+    (tmp_path / "face.jpg").write_bytes(saved(Image.fromarray(face), "JPEG")[:-2])
+    script = """
+import warnings, numpy
+from PIL import Image, ImageFile, PngImagePlugin
+def state():
+    pillow = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES, PngImagePlugin.MAX_TEXT_CHUNK
+    return list(warnings.filters), pillow
+before = state()
+from eigenfaces.imaging.decode import load_picture
+load_picture("face.jpg")
+print(state() == before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "True\n"
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}], ids=str)
+def test_a_jpeg_is_read_without_its_end_marker_but_not_without_its_last_rows(options):
+    content = saved(Image.fromarray(astronaut()[:200, :300]), "JPEG", **options)
+    for missing in (1, 2):
+        np.testing.assert_array_equal(load_picture(content[:-missing]).rgb(), Image.open(BytesIO(content)))
+    for kept in range(700, len(content) - 60, 97):
+        with pytest.raises(InputError, match="cut off"):
+            load_picture(content[:kept])
+
+
+def test_the_real_photo_that_lacks_its_last_bytes(data):
+    assert load_picture(data / "faults" / "last-bytes-missing.jpg").size == (550, 668)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_png_may_hold_megabytes_of_xmp(face, compressed):
+    text = PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", "<rdf:li>edit</rdf:li>" * 150_000, zip=compressed)
+    content = saved(Image.fromarray(np.rot90(face)), "PNG", pnginfo=text, exif=oriented(6))
+    assert error(load_picture(content), face) == 0
+    with pytest.raises(InputError, match="cut off"):
+        load_picture(content[:-900])
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("kind", ["<u1", "<u2"])
+def test_a_tiff_whose_zero_is_white_is_no_negative(face, kind, compression):
+    tifffile, file = pytest.importorskip("tifffile"), BytesIO()
+    values = (255 - face).astype(kind) * (np.iinfo(kind).max // 255)
+    tifffile.imwrite(file, values, photometric="miniswhite", compression=compression)
+    assert error(load_picture(file.getvalue()), face) == 0
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"])
+def test_orientation_and_xmp_are_kept(face, kind):
+    packet, text = b"<x:xmpmeta xmlns:x='adobe:ns:meta/'/>", PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", packet.decode())
+    exif = oriented(6)
+    if kind == "TIFF":
+        exif[700] = packet
+    picture = load_picture(saved(Image.fromarray(face), kind, exif=exif.tobytes(), xmp=packet, pnginfo=text))
+    assert (picture.orientation, picture.xmp, picture.size) == (6, packet, (112, 92))
+    plain = load_picture(saved(Image.fromarray(face), kind))
+    assert (plain.orientation, plain.xmp) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        ("JPEG", "RGB", {}),
+        ("JPEG", "RGB", {"keep_rgb": True}),
+        ("JPEG", "CMYK", {}),
+        ("JPEG", "L", {}),
+        ("PNG", "P", {}),
+    ],
+)
+def test_decoding_in_colour_gives_the_same_grey_and_pillows_colours(kind, mode, options):
+    content = saved(Image.fromarray(astronaut()).convert(mode), kind, exif=oriented(6), **options)
+    picture = load_picture(content, colour=True)
+    np.testing.assert_array_equal(picture.grey, load_picture(content).grey)
+    expected = ImageOps.exif_transpose(Image.open(BytesIO(content))).convert("RGB")
+    np.testing.assert_array_equal(picture.rgb(), expected)
+    np.testing.assert_allclose(picture.colour_at(1).convert("RGB"), expected, atol=2)
 
 
 def test_bytes_past_the_limit_are_refused(face, monkeypatch):
-    monkeypatch.setattr(decode, "MAX_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_BYTES", 100)
     with pytest.raises(LimitError):
         load_picture(encode_png(face))
 

@@ -6,6 +6,10 @@ import numpy as np
 from PIL import Image
 
 from eigenfaces.imaging.decode import Picture
+from eigenfaces.imaging.runner import IMPORTING_OPENCV
+
+# A portrait may be enlarged this much from a reduced JPEG, to spare decoding the file a second time.
+_MAX_ENLARGEMENT = 1.4
 
 
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -71,15 +75,30 @@ def cut(
 
 
 def cut_colour(picture: Picture, placement: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """As `cut`, but RGB, and black past the picture's edges."""
-    import cv2
+    """As `cut`, but RGB (h, w, 3), and black past the picture's edges. Needs OpenCV."""
+    with IMPORTING_OPENCV:
+        import cv2
 
-    rgb = picture.rgb_at(1 / math.hypot(*placement[:, 0]))
-    scale = np.divide(rgb.shape[1::-1], picture.size)[:, None]
-    placement = placement * scale + [0, 0, 0.5] * (scale - 1)
-    while math.hypot(*placement[:, 0]) > 1.6:
-        rgb, placement = cv2.pyrDown(rgb), placement / 2
-    return cv2.warpAffine(rgb, placement, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    image = picture.colour_at(1 / (_MAX_ENLARGEMENT * math.hypot(*placement[:, 0])))
+    placement = _rescaled(placement, np.divide(image.size, picture.size))
+    (a, b, x), (c, d, y) = placement.tolist()
+    # Averaging blocks of pixels first keeps the interpolation from aliasing.
+    factor = max(1, int(math.hypot(a, c) + 0.35))
+    left, right = _span(x, a * size[0], b * size[1], 2 * factor)
+    top, bottom = _span(y, c * size[0], d * size[1], 2 * factor)
+    left, top, right, bottom = max(left, 0), max(top, 0), min(right, image.width), min(bottom, image.height)
+    if left >= right or top >= bottom:
+        return np.zeros((size[1], size[0], 3), np.uint8)
+    region = np.asarray(image.reduce(factor, (left, top, right, bottom)).convert("RGB"))
+    placement = _rescaled(placement - [[0, 0, left], [0, 0, top]], np.full(2, 1 / factor))
+    return cv2.warpAffine(region, placement, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def _rescaled(placement: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """The same placement in a copy of the picture that was resized by `scales` (across, down)."""
+    moved = placement * scales[:, None]
+    moved[:, 2] += (scales - 1) / 2
+    return moved
 
 
 def _span(start: float, first: float, second: float, margin: float) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenfaces.errors import StoreError
 from eigenfaces.imaging.align import cut, similarity
-from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
+from eigenfaces.imaging.decode import Picture, search_scale
 from eigenfaces.imaging.detection import Detection, distinct, in_picture, view
 from eigenfaces.imaging.mean_face import settle
 
@@ -52,7 +52,7 @@ class Cascade:
 
     def find(self, picture: Picture) -> list[Detection]:
         side = max(picture.size)
-        faces = self._scan(picture, _Search(min(side, PREVIEW_SIDE), 1.2, 0.57))
+        faces = self._scan(picture, _Search(round(side * search_scale(picture.size)), 1.2, 0.57))
         if not any(face.confidence >= _SURE and face.box[2] > side / 3 for face in faces):
             faces += self._scan(picture, _LARGE_FACES)
         if not any(face.confidence >= _SURE for face in faces):

@@ -2,10 +2,6 @@
 
 import os
 import stat
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
@@ -14,50 +10,48 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from eigenfaces.errors import EigenfacesError, InputError, LimitError
-from eigenfaces.imaging.formats import open_image
-from eigenfaces.imaging.pixels import flatten, to_bytes
+from eigenfaces.errors import InputError, LimitError
+from eigenfaces.imaging.decoder import Decoded, decode, reduction_for
+from eigenfaces.imaging.limits import MAX_BYTES as MAX_BYTES
+from eigenfaces.imaging.limits import MAX_PIXELS as MAX_PIXELS
+from eigenfaces.imaging.limits import check_bytes, check_pixels
+from eigenfaces.imaging.pixels import to_bytes
 
-MAX_PIXELS = 200_000_000
-MAX_BYTES = 512 * 2**20
-
-# A large JPEG is first decoded at a half, a quarter or an eighth, down to this longer side.
-PREVIEW_SIDE = 1280
-_TOO_MANY_PIXELS = f"is past the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
-_ORIENTATION_TAG = 0x0112
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-
-_limit_lock = threading.Lock()
-# Pillow's limit as it was found, once for each decoding under way.
-_usual_limits: list[int | None] = []
-# A LimitError follows this warning and says the same.
-warnings.filterwarnings("ignore", f".* limit of {MAX_PIXELS} pixels", Image.DecompressionBombWarning)
+# Faces are sought at this longer side, or at this shorter side if that is more, as in a panorama.
+_SEARCHED_LONG_SIDE, _SEARCHED_SHORT_SIDE = 1280, 500
+# This share of that size will do, where a JPEG decodes straight to it.
+_NEAR_ENOUGH = 0.77
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     """An upright picture of `size` (width, height). Make one with `load_picture`.
 
-    `preview` is the grey picture, reduced if it is a large JPEG. `bare` marks a plain array, whose shape
-    the caller chose and may have got wrong.
+    A large JPEG is decoded at a half, a quarter or an eighth of its size, and again if more is needed.
+    `bare` marks a plain array, whose shape the caller chose and may have got wrong.
     """
 
     name: str
     size: tuple[int, int]
-    preview: np.ndarray = field(repr=False)
     source: bytes | Image.Image = field(repr=False)
-    bare: bool = False
-    # Not a cached_property, whose lock in Python 3.11 lets only one picture be decoded at a time.
-    _full: list[np.ndarray] = field(default_factory=list, repr=False)
-    _colour: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
+    bare: bool
+    # By their reduction. The first is the smallest, and settles whether colour is decoded with the grey.
+    _decodings: dict[int, Decoded] = field(repr=False)
+
+    @property
+    def preview(self) -> np.ndarray:
+        """The grey picture as it was first decoded."""
+        return self._first.grey
+
+    @property
+    def orientation(self) -> int:
+        """The EXIF orientation, 1 to 8, by which the stored pixels were turned upright."""
+        return self._first.orientation
+
+    @property
+    def xmp(self) -> bytes | None:
+        """The XMP packet inside the file."""
+        return self._first.xmp
 
     @property
     def grey(self) -> np.ndarray:
@@ -65,32 +59,49 @@ class Picture:
         return self.grey_at(1)
 
     def grey_at(self, scale: float) -> np.ndarray:
-        """The grey picture at no less than `scale` of its size: the preview if that will do."""
-        if self.preview.shape[1] >= min(scale, 1) * self.size[0]:
-            return self.preview
-        if not self._full:
-            self._full.append(_decode(self.source, "L", self.name, max(self.size))[0])
-        return self._full[0]
+        """The grey picture at no less than `scale` of its size."""
+        return self._decoded(scale, colour=False).grey
 
-    def rgb_at(self, scale: float) -> np.ndarray:
-        """The colour picture at no less than `scale` of its size."""
-        side = PREVIEW_SIDE if self.preview.shape[1] >= min(scale, 1) * self.size[0] else max(self.size)
-        if side not in self._colour:
-            self._colour[side] = self.rgb(side)
-        return self._colour[side]
+    def colour_at(self, scale: float) -> Image.Image:
+        """The picture at no less than `scale` of its size, in the mode L, RGB or YCbCr."""
+        image = self._decoded(scale, colour=True).colour
+        assert image is not None
+        return image
 
     def rgb(self, side: int | None = None) -> np.ndarray:
-        """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to `side`."""
-        return _decode(self.source, "RGB", self.name, side or max(self.size))[0]
+        """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to a longer side of `side`."""
+        scale = side / max(self.size) if side else 1
+        image = decode(self.source, self.name, lambda _: scale, "RGB").colour
+        assert image is not None
+        return np.asarray(image.convert("RGB"))
+
+    @property
+    def _first(self) -> Decoded:
+        return self._decodings[max(self._decodings)]
+
+    def _decoded(self, scale: float, colour: bool) -> Decoded:
+        reduction = min(reduction_for(scale), max(self._decodings))
+        held = self._decodings.get(reduction)
+        if held is None or (colour and held.colour is None):
+            mode = "YCbCr" if colour or self._first.colour else "L"
+            held = self._decodings[reduction] = decode(self.source, self.name, lambda _: 1 / reduction, mode)
+        return held
+
+
+def search_scale(size: tuple[int, int]) -> float:
+    """The share of its size at which a picture is searched for faces."""
+    scale = min(1, max(_SEARCHED_LONG_SIDE / max(size), _SEARCHED_SHORT_SIDE / min(size)))
+    return min(scale, 1 / reduction_for(_NEAR_ENOUGH * scale))
 
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | np.ndarray | Image.Image | Picture
 
 
-def load_picture(image: ImageLike, name: str | None = None) -> Picture:
+def load_picture(image: ImageLike, name: str | None = None, *, colour: bool = False) -> Picture:
     """Decode a picture. `name` is what messages call it; a path names itself.
 
-    Arrays are (h, w), or (h, w, channels) in the order RGB(A).
+    Arrays are (h, w), or (h, w, channels) in the order RGB(A). `colour` says that the colours will be
+    needed, which saves decoding twice.
     """
     source: bytes | Image.Image
     if isinstance(image, Picture):
@@ -100,7 +111,7 @@ def load_picture(image: ImageLike, name: str | None = None) -> Picture:
         source = _read(Path(image), name)
     elif isinstance(image, bytes | bytearray | memoryview):
         name = name or "<bytes>"
-        _check_bytes(len(image), name)
+        check_bytes(len(image), name)
         source = bytes(image)
     elif isinstance(image, Image.Image):
         name = name or os.fsdecode(getattr(image, "filename", "")) or "<image>"
@@ -112,8 +123,8 @@ def load_picture(image: ImageLike, name: str | None = None) -> Picture:
         raise InputError(
             f"a picture is a path, bytes, an array or a Pillow image, not {type(image).__name__}"
         )
-    preview, size = _decode(source, "L", name, PREVIEW_SIDE)
-    return Picture(name, size, preview, source, bare=hasattr(image, "__array__"))
+    first = decode(source, name, search_scale, "YCbCr" if colour else "L")
+    return Picture(name, first.size, source, hasattr(image, "__array__"), {first.reduction: first})
 
 
 def load_frame(frame: np.ndarray, name: str) -> Picture:
@@ -139,7 +150,7 @@ def _read(path: Path, name: str) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISREG(status.st_mode):
-            _check_bytes(status.st_size, name)
+            check_bytes(status.st_size, name)
             return path.read_bytes()
     except LimitError:
         raise
@@ -148,88 +159,12 @@ def _read(path: Path, name: str) -> bytes:
     raise InputError(f"{name}: is {'a folder' if path.is_dir() else 'a device or pipe'}, not a picture file")
 
 
-def _check_bytes(count: int, name: str) -> None:
-    if count > MAX_BYTES:
-        raise LimitError(
-            f"{name}: {count / 2**20:,.0f} MiB is past the limit of {MAX_BYTES >> 20} MiB a picture"
-        )
-
-
-def _check_pixels(width: int, height: int, name: str) -> None:
-    if width * height == 0:
-        raise InputError(f"{name}: has no pixels")
-    if width * height > MAX_PIXELS:
-        raise LimitError(f"{name}: {width}x{height} {_TOO_MANY_PIXELS}")
-
-
 def _from_array(array: np.ndarray, name: str) -> Image.Image:
     if not (array.ndim == 2 or (array.ndim == 3 and 1 <= array.shape[2] <= 4)):
         raise InputError(
             f"{name}: an array of shape {array.shape} is not one picture; "
             "give (height, width) or (height, width, 3)"
         )
-    _check_pixels(array.shape[1], array.shape[0], name)
+    check_pixels(array.shape[1], array.shape[0], name)
     pixels = to_bytes(array, name)
     return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-
-
-def _decode(
-    source: bytes | Image.Image, mode: str, name: str, side: int
-) -> tuple[np.ndarray, tuple[int, int]]:
-    """Upright pixels, whose longer side a JPEG may cut down to `side`, and the full upright size."""
-    with _explained(name), _own_pixel_limit():
-        image = open_image(source, name) if isinstance(source, bytes) else source
-        width, height = image.size
-        _check_pixels(width, height, name)
-        reduced = False
-        if image is not source and image.format == "JPEG":
-            share = min(1, side / max(width, height))
-            image.draft(mode, (max(1, round(width * share)), max(1, round(height * share))))
-            reduced = image.size != (width, height)
-        image.load()
-        # Read only now: some formats turn themselves upright as they load.
-        turn = _turn(image)
-        flat = flatten(image, mode, name)
-        upright = flat if turn is None else flat.transpose(turn)
-        if not reduced:
-            return np.asarray(upright), upright.size
-        return np.asarray(upright), (width, height) if upright.size == flat.size else (height, width)
-
-
-def _turn(image: Image.Image) -> Image.Transpose | None:
-    # Cameras and editors write broken metadata beside good pixels; viewers show those as they are stored.
-    with suppress(Exception):
-        if image.info.keys() & {"exif", "xmp", "XML:com.adobe.xmp", "Raw profile type exif"}:
-            return _TURNS.get(image.getexif().get(_ORIENTATION_TAG, 1))
-    return None
-
-
-@contextmanager
-def _own_pixel_limit() -> Iterator[None]:
-    """Lift Pillow's limit, which warns of a 108-megapixel photo, to ours while any thread here decodes."""
-    with _limit_lock:
-        _usual_limits.append(_usual_limits[0] if _usual_limits else Image.MAX_IMAGE_PIXELS)
-        if _usual_limits[0] is not None:
-            Image.MAX_IMAGE_PIXELS = max(_usual_limits[0], MAX_PIXELS)
-    try:
-        yield
-    finally:
-        with _limit_lock:
-            usual = _usual_limits.pop()
-            if not _usual_limits:
-                Image.MAX_IMAGE_PIXELS = usual
-
-
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except EigenfacesError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise LimitError(f"{name}: {_TOO_MANY_PIXELS}") from error
-    except MemoryError as error:
-        raise LimitError(f"{name}: too large to decode in memory; scale it down") from error
-    except Exception as error:  # Each decoder has its own idea of what to raise.
-        cause = " ".join(str(error).split())
-        raise InputError(f"{name}: the picture is cut off or damaged ({cause})") from error

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,12 @@ from eigenfaces.imaging.decode import Picture, load_picture
 from eigenfaces.imaging.detection import SURROUND, Detection, Detector, at_point, in_picture
 from eigenfaces.imaging.mean_face import filling_face, fills, settle
 from eigenfaces.imaging.networks import NETWORKS, network_file
+from eigenfaces.imaging.runner import IMPORTING_OPENCV
 
 DETECTORS = ("yunet", "cascade")
 
 _SURELY_A_FACE = 0.47
 _BOX_VIEW_SIDE = 128
-# OpenCV swaps its own module while it is imported, so a second thread could get half of it.
 _LOADING = threading.Lock()
 
 
@@ -50,11 +51,12 @@ class Finder:
         if not detections:
             # Detectors go by a head's outline, so they miss or misjudge a close crop, which has none.
             landmarks, likeness = filling_face(picture)
-            whole = Detection(np.array([0, 0, *picture.size], float), landmarks, likeness)
+            whole = Detection(np.array([0, 0, *picture.size], float), landmarks, likeness, likeness)
             return [whole] if likeness >= _SURELY_A_FACE else []
         if len(detections) == 1 and fills(detections[0].landmarks, picture):
             ends = settle(picture, detections[0].landmarks), filling_face(picture)
-            return [replace(detections[0], landmarks=max(ends, key=lambda end: end[1])[0])]
+            landmarks, likeness = max(ends, key=lambda end: end[1])
+            return [replace(detections[0], landmarks=landmarks, likeness=likeness)]
         return sorted(detections, key=lambda detection: -detection.area)
 
     def find_in_box(self, picture: Picture, box: np.ndarray) -> Detection | None:
@@ -93,6 +95,8 @@ def cascade_file() -> bytes:
 @lru_cache(maxsize=4)
 def _detector(name: str, file: bytes) -> Detector:
     extras.require("photos", "finding faces in photos")
+    with IMPORTING_OPENCV:
+        import_module("cv2")
     if name == "yunet":
         from eigenfaces.imaging.yunet import YuNet
 

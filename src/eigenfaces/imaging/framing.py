@@ -100,7 +100,7 @@ class Framing:
 
     def load(self, image: ImageLike, name: str | None = None, wants: Wants = "crop") -> Picture:
         """Decode a picture in the way that is quickest for what will be cut from it."""
-        return load_picture(image, name)
+        return load_picture(image, name, colour=wants != "crop")
 
     def faces(self, picture: Picture, wants: Wants = "crop") -> list[Face]:
         """The picture's faces, the largest first. Their boxes do not depend on `wants`."""
@@ -212,8 +212,9 @@ class Framing:
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
         is_sure = self.detector == "yunet" or face.confidence >= _SURE_CASCADE
-        colour = None if wants == "crop" else portrait.from_picture(picture, face.landmarks)
-        return Face([int(side) for side in (*low, *(high - low))], crop, face.landmarks, is_sure, colour)
+        landmarks = face.best_landmarks
+        colour = None if wants == "crop" else portrait.from_picture(picture, landmarks)
+        return Face([int(side) for side in (*low, *(high - low))], crop, landmarks, is_sure, colour)
 
 
 def decide_framing(

@@ -20,6 +20,8 @@ _WIDTH, _HEIGHT, _CELL = 40, 44, 4
 # The landmarks in the window, which runs from brow to chin with the eyes 17 pixels apart.
 IN_WINDOW = np.array([[11, 14.4], [28, 14.4], [19.5, 23.9], [12.25, 31.15], [26.75, 31.15]])
 _EYES_APART = 17
+# The distance between the eyes over the span is about 1 from the front, and 0.5 to 0.9 from the side.
+_PROFILE_EYES = 0.87
 
 # A face's span over the picture's mean side: about 0.33 in AT&T's crops, 0.18 in LFW and 0.22 in a selfie.
 _TIGHT_SPAN = 0.26
@@ -45,6 +47,11 @@ def settle(picture: Picture, landmarks: np.ndarray, *, rough: bool = False) -> t
 def span(landmarks: np.ndarray) -> float:
     """A face's size, as the distance that its eyes would be apart if it looked straight ahead."""
     return float(np.hypot(*similarity(IN_WINDOW, landmarks)[:, 0])) * _EYES_APART
+
+
+def is_in_profile(landmarks: np.ndarray) -> bool:
+    """Whether the head is turned so far that the mean face, which is frontal, cannot be fitted to it."""
+    return math.dist(landmarks[0], landmarks[1]) < _PROFILE_EYES * span(landmarks)
 
 
 def fills(landmarks: np.ndarray, picture: Picture) -> bool:

@@ -11,6 +11,7 @@ _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
 WHITE_LEVELS = (1, 255, 1023, 4095, 65535)
 # Resampling and reconstruction leave floats a little past black and white.
 _OVERSHOOT = 0.25
+_PHOTOMETRIC_TAG = 262
 
 
 def to_bytes(values: np.ndarray, name: str) -> np.ndarray:
@@ -36,7 +37,10 @@ def flatten(image: Image.Image, mode: str, name: str) -> Image.Image:
     """The image in mode "L" or "RGB", with transparent pixels laid on BACKGROUND."""
     if image.mode in _DEEP_MODES:
         # Pillow's own conversion clips these to white.
-        image = Image.fromarray(to_bytes(np.asarray(image), name))
+        values = to_bytes(np.asarray(image), name)
+        # Pillow inverts a TIFF whose zero is white only at 8 bits or fewer.
+        zero_is_white = getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == 0
+        image = Image.fromarray(255 - values if zero_is_white else values)
     elif image.mode == "LAB":
         image = image.getchannel("L")
     elif image.has_transparency_data:

@@ -1,5 +1,6 @@
 """The aligned colour cut-out of a face. Its middle is a network's input; its margin allows a new cut."""
 
+import math
 from io import BytesIO
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from eigenfaces.errors import StoreError
-from eigenfaces.imaging.align import cut_colour, similarity
+from eigenfaces.imaging.align import cut_colour, similarity, turned
 from eigenfaces.imaging.decode import Picture, load_picture
 
 SIDE = 160
@@ -25,11 +26,19 @@ def centre(portraits: np.ndarray) -> np.ndarray:
 
 def from_picture(picture: Picture, landmarks: np.ndarray) -> np.ndarray:
     """The portrait of the face at these landmarks (5, 2)."""
-    return cut_colour(picture, similarity(LANDMARKS, landmarks), (SIDE, SIDE))
+    # A turned head's landmarks lie close together, which alone would enlarge it. Its height does not change.
+    step = math.hypot(*similarity(LANDMARKS, landmarks)[:, 0])
+    widening = max(1, _eyes_to_mouth(landmarks) / (_eyes_to_mouth(LANDMARKS) * step))
+    return cut_colour(picture, similarity(LANDMARKS, turned(landmarks, 0, widening)), (SIDE, SIDE))
+
+
+def _eyes_to_mouth(landmarks: np.ndarray) -> float:
+    return math.dist(landmarks[0] + landmarks[1], landmarks[3] + landmarks[4]) / 2
 
 
 def from_crop(crop: np.ndarray, landmarks_in_shares: ArrayLike) -> np.ndarray:
     """A portrait for a grey crop (h, w), whose landmarks (5, 2) are given in shares of its sides."""
+    # Black around the crop keeps strangers further apart than grey or repeated edges do.
     return from_picture(load_picture(crop), np.multiply(landmarks_in_shares, crop.shape[::-1]) - 0.5)
 
 

@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces import extras
 from eigenfaces.errors import StoreError
+from eigenfaces.imaging import openvino_runner
 from eigenfaces.imaging.networks import is_known
+from eigenfaces.imaging.runner import OpenCVRunner, Runner
 
 DIMENSIONS = 128
+
+_LOADING = threading.Lock()
+_RUNNER: list[Runner] = []
 
 
 class SFace:
@@ -20,20 +24,26 @@ class SFace:
         if not is_known("sface", file):
             raise StoreError("the gallery's copy of the SFace network is damaged")
         self.file = file
-        self._local = threading.local()
 
     def embed(self, rgb: np.ndarray) -> np.ndarray:
         """float32 (n, 128) for uint8 (n, 112, 112, 3). A poor picture gives a shorter vector."""
         vectors = np.empty((len(rgb), DIMENSIONS), np.float32)
         for vector, face in zip(vectors, rgb, strict=True):
-            if not hasattr(self._local, "net"):
-                extras.require("photos", "the deep method")
-                import cv2
-
-                self._local.net = cv2.dnn.readNetFromONNX(np.frombuffer(self.file, np.uint8))
-            self._local.net.setInput(np.ascontiguousarray(face.transpose(2, 0, 1)[None], np.float32), "data")
-            vector[:] = self._local.net.forward()
+            with _LOADING:
+                run = _runner(self.file)
+            vector[:] = run(np.ascontiguousarray(face.transpose(2, 0, 1)[None], np.float32))[0]
         return vectors
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SFace, (self.file,)
+
+
+def _runner(file: bytes) -> Runner:
+    """There is only one known file, so every gallery of a process shares one runner."""
+    if not _RUNNER:
+        _RUNNER.append(
+            openvino_runner.OpenVINORunner(file, ["fc1"], any_size=False, may_round=True)
+            if openvino_runner.is_available()
+            else OpenCVRunner(file, "data", ["fc1"])
+        )
+    return _RUNNER[0]

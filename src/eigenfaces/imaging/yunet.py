@@ -1,54 +1,49 @@
-"""YuNet (Wu, Peng and Yu, 2023), run by OpenCV: a scan for candidates, then a close look at each."""
+"""Finding faces with YuNet: a scan for candidates, then a close look at the doubtful ones."""
 
-import threading
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from eigenfaces.errors import StoreError
 from eigenfaces.imaging.align import cut, similarity, tilt, turned
-from eigenfaces.imaging.decode import PREVIEW_SIDE, Picture
-from eigenfaces.imaging.detection import SURROUND, Detection, distinct, in_picture, view
-from eigenfaces.imaging.mean_face import IN_WINDOW, settle
-from eigenfaces.imaging.networks import is_known
+from eigenfaces.imaging.decode import Picture, search_scale
+from eigenfaces.imaging.detection import SURROUND, Detection, distinct, quarter_turned, view
+from eigenfaces.imaging.mean_face import IN_WINDOW, is_in_profile, settle
+from eigenfaces.imaging.yunet_network import YuNetNetwork
 
-_STRIDES = (8, 16, 32)
-_OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
-
-_CANDIDATE, _SURE, _PLAIN = 0.4, 0.75, 0.88
-_DOUBTFUL_LIKENESS, _PLAIN_LIKENESS = 0.35, 0.45
+# The network's scores: enough if the mean face agrees, enough alone, and enough to skip the close look.
+_LIKELY, _SURE, _PLAIN = 0.7, 0.75, 0.88
+# Likeness to the mean face: so low that the face may be turned, enough to agree, and plainly upright.
+_DOUBTFUL_LIKENESS, _FAIR_LIKENESS, _PLAIN_LIKENESS = 0.35, 0.4, 0.45
 # The network sees faces of about 12 to 300 pixels, so larger ones are sought in a small overview.
 _OVERVIEW_SIDE, _RETRY_SIDE = 128, 160
+_TURNED_SIDE = 448
+# Where the scan finds a face this narrow, it has probably missed smaller ones.
+_SMALL_FACE = 20
 _CLOSE_SIDE = 96
 # Enlarged further, a small face is a blur that the network does not know.
 _MAX_ZOOM = 1.25
 _IN_CLOSE_LOOK = (IN_WINDOW - IN_WINDOW.mean(axis=0)) * 1.5 + [47.5, 52]
 # The network's landmarks understate a tilt, so a face is looked at again while it keeps turning.
 _STILL_TURNING, _MAX_LOOKS = 8.0, 4
+_QUARTER_TURNS = (90, -90, 180)
 
 
 class YuNet:
-    def __init__(self, model: bytes) -> None:
-        # A gallery may come from anyone, and OpenCV's model reader is not made for hostile files.
-        if not is_known("yunet", model):
-            raise StoreError("the gallery's copy of the face detector is damaged")
-        self._model = np.frombuffer(model, np.uint8)
-        self._nets = threading.local()
+    def __init__(self, file: bytes) -> None:
+        self._scan = YuNetNetwork(file, large=True)
+        self._overview, self._retry, self._close = (YuNetNetwork(file) for _ in range(3))
 
     def find(self, picture: Picture) -> list[Detection]:
-        side = max(picture.size)
-        candidates = self._candidates("overview", *view(picture, _OVERVIEW_SIDE / side))
-        # In a small portrait, all that the overview can miss is a bystander too small to recognise.
-        portrait = any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in candidates)
-        if side > _OVERVIEW_SIDE * (2 if portrait else 1):
-            candidates += self._candidates("scan", *view(picture, min(1, PREVIEW_SIDE / side)))
-        faces = self._confirmed(picture, candidates)
+        faces = self._confirmed(picture, self._candidates(picture))
+        if degrees := self._turn_of_picture(picture, faces):
+            upright = self._confirmed(picture, self._candidates(picture, degrees))
+            faces = distinct(upright + faces, by=lambda face: face.likeness)
         # Only when that fails: a face that overflows the picture, or that lies on its side.
         for degrees, margin in ((0, 32), (75, 0), (-75, 0)):
             if faces:
                 break
-            retry = view(picture, (_RETRY_SIDE - 2 * margin) / side, degrees, margin)
-            faces = self._confirmed(picture, self._candidates("retry", *retry))
+            retry = view(picture, (_RETRY_SIDE - 2 * margin) / max(picture.size), degrees, margin)
+            faces = self._confirmed(picture, self._retry.detect(*retry))
         return faces
 
     def look_closely(self, picture: Picture, landmarks: np.ndarray) -> Detection | None:
@@ -57,8 +52,38 @@ class YuNet:
         if (zoom := 1 / np.hypot(*placement[:, 0])) > _MAX_ZOOM:
             placement = similarity(turned(_IN_CLOSE_LOOK, 0, _MAX_ZOOM / zoom), landmarks)
         window = cut(picture, placement, (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False, fill=SURROUND)
-        central = [row for row in self._faces("close", window) if _holds(row, _CLOSE_SIDE / 2)]
-        return _detection(central[0], placement) if central else None
+        middle = placement @ (_CLOSE_SIDE / 2, _CLOSE_SIDE / 2, 1)
+        return next((face for face in self._close.detect(window, placement) if face.holds(middle)), None)
+
+    def _candidates(self, picture: Picture, degrees: float = 0) -> list[Detection]:
+        """What may be faces, if heads are tilted by `degrees`."""
+        side, scale = max(picture.size), search_scale(picture.size)
+        found = self._overview.detect(*view(picture, _OVERVIEW_SIDE / side, degrees))
+        # In a small portrait, all that the overview can miss is a bystander too small to recognise.
+        is_portrait = any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in found)
+        if side > _OVERVIEW_SIDE * (2 if is_portrait else 1):
+            found += self._scan.detect(*view(picture, scale, degrees))
+        if scale < 1 and any(
+            face.confidence >= _SURE and min(face.box[2:]) * scale < _SMALL_FACE for face in found
+        ):
+            found += self._scan.detect(*view(picture, min(1, 2 * scale), degrees))
+        return found
+
+    def _turn_of_picture(self, picture: Picture, faces: list[Detection]) -> int:
+        """90, -90 or 180 if the whole picture seems to lie that way, and otherwise 0."""
+        side = max(picture.size)
+        if any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in faces) and len(faces) == 1:
+            return 0  # A portrait, whose one face has been tried every way.
+        clear = [face for face in faces if face.likeness >= _PLAIN_LIKENESS]
+        if not clear:
+            # The network often sees nothing at all in a turned face, so the picture itself must be turned.
+            grey, back = view(picture, min(1, _TURNED_SIDE / side))
+            for quarters in (1, 2, 3):
+                found = self._scan.detect(*quarter_turned(grey, back, quarters))
+                settled = (_settled(picture, face) for face in found if face.confidence >= _SURE)
+                clear += [face for face in settled if face.likeness >= _DOUBTFUL_LIKENESS]
+        turns = [(0, 90, 180, -90)[round(tilt(face.landmarks) / 90)] for face in clear]
+        return max((0, *_QUARTER_TURNS), key=turns.count)
 
     def _confirmed(self, picture: Picture, candidates: list[Detection]) -> list[Detection]:
         faces = (self._confirm(picture, candidate) for candidate in distinct(candidates))
@@ -67,78 +92,49 @@ class YuNet:
     def _confirm(self, picture: Picture, candidate: Detection) -> Detection | None:
         if candidate.confidence >= _PLAIN:
             # Most faces are so plain that the mean face's agreement saves a second look.
-            landmarks, likeness = settle(picture, candidate.landmarks)
-            if (
-                likeness >= _PLAIN_LIKENESS
-                and abs(tilt(landmarks) - tilt(candidate.landmarks)) < _STILL_TURNING
-            ):
-                return Detection(candidate.box, landmarks, candidate.confidence)
-        face, likeness = self._followed(picture, candidate.landmarks, candidate.confidence)
-        if face and likeness < _DOUBTFUL_LIKENESS:
+            face = _settled(picture, candidate)
+            turn = _turn(candidate.landmarks, face.landmarks)
+            if face.likeness >= _PLAIN_LIKENESS and abs(turn) < _STILL_TURNING:
+                return face
+        found = self._followed(picture, candidate)
+        if found and found.likeness < _DOUBTFUL_LIKENESS:
             # The network notices a face on its side or upside down, but gives it upright landmarks.
-            for degrees in (90, -90, 180):
-                other, better = self._followed(picture, turned(face.landmarks, degrees), 0)
-                if better >= max(likeness + 0.15, _DOUBTFUL_LIKENESS):
+            for degrees in _QUARTER_TURNS:
+                other = self._followed(picture, Detection(found.box, turned(found.landmarks, degrees), 0))
+                if other and other.likeness >= max(found.likeness + 0.15, _DOUBTFUL_LIKENESS):
                     return other
-        return face
+        # A close look is framed by the landmarks of a frontal face, so a profile is seen better in the scan.
+        if candidate.confidence >= _SURE and is_in_profile(candidate.landmarks):
+            if found is None:
+                return _settled(picture, candidate)
+            if found.likeness < _PLAIN_LIKENESS:
+                return replace(found, detected_landmarks=candidate.landmarks)
+        return found
 
-    def _followed(
-        self, picture: Picture, landmarks: np.ndarray, prior: float
-    ) -> tuple[Detection | None, float]:
-        """The face that close looks lead to, if sure enough with the scan's `prior`, and its likeness."""
+    def _followed(self, picture: Picture, candidate: Detection) -> Detection | None:
+        """The face that close looks lead to, if they and the candidate together are sure enough."""
+        face = candidate
         for _ in range(_MAX_LOOKS):
-            face = self.look_closely(picture, landmarks)
-            if face is None:
-                return None, 0
-            turn, landmarks = tilt(face.landmarks) - tilt(landmarks), face.landmarks
-            if abs(turn) < _STILL_TURNING:
+            before, look = face.landmarks, self.look_closely(picture, face.landmarks)
+            if look is None:
+                return None
+            face = look
+            if abs(_turn(before, face.landmarks)) < _STILL_TURNING:
                 break
-        if not face or (confidence := max(face.confidence, (face.confidence + prior) / 2)) < _SURE:
-            return None, 0
-        landmarks, likeness = settle(picture, landmarks)
-        return Detection(face.box, landmarks, confidence), likeness
-
-    def _candidates(self, purpose: str, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
-        return [_detection(row, back) for row in self._faces(purpose, grey)]
-
-    def _faces(self, purpose: str, grey: np.ndarray) -> list[np.ndarray]:
-        """Rows of box, landmarks and score, the surest first, averaged over the cells that saw each face."""
-        rows, faces = self._cells(purpose, grey), []
-        while len(rows):
-            best = rows[surest := rows[:, 14].argmax()]
-            offsets = rows[:, :2] + rows[:, 2:4] / 2 - best[:2] - best[2:4] / 2
-            same = (np.abs(offsets) <= 0.4 * best[2:4]).all(axis=1)
-            same[surest] = True  # even if its box has overflowed, or this would never end
-            weights = rows[same, 14] ** 8
-            faces.append(np.append(weights @ rows[same, :14] / weights.sum(), best[14]))
-            rows = rows[~same]
-        return faces
-
-    def _cells(self, purpose: str, grey: np.ndarray) -> np.ndarray:
-        """The network's answers (n, 15) from every cell that may hold a face."""
-        # A network takes longer to change its input's shape than to run, so each purpose has its own.
-        if not hasattr(self._nets, purpose):
-            setattr(self._nets, purpose, cv2.dnn.readNetFromONNX(self._model))
-        net = getattr(self._nets, purpose)
-        height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
-        blob = np.zeros((1, 3, height, width), np.float32)
-        blob[..., : grey.shape[0], : grey.shape[1]] = grey
-        net.setInput(blob)
-        outputs, found = net.forward(_OUTPUTS), [np.empty((0, 15))]
-        for index, stride in enumerate(_STRIDES):
-            face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
-            squared = (face * present).ravel()
-            if len(cells := np.flatnonzero(squared > _CANDIDATE**2)):
-                corners = np.column_stack(np.divmod(cells, width // stride)[::-1])
-                sides = np.exp(boxes[cells, 2:])
-                places = [corners + boxes[cells, :2] - sides / 2, sides, points[cells] + np.tile(corners, 5)]
-                found.append(np.column_stack([np.hstack(places) * stride, np.sqrt(squared[cells])]))
-        return np.concatenate(found)
+        confidence = max(face.confidence, (face.confidence + candidate.confidence) / 2)
+        if confidence < _LIKELY:
+            return None
+        settled = _settled(picture, face)
+        if confidence < _SURE and settled.likeness < _FAIR_LIKENESS:
+            return None
+        return replace(settled, confidence=confidence, detected_landmarks=(before + face.landmarks) / 2)
 
 
-def _holds(row: np.ndarray, middle: float) -> bool:
-    return bool(row[0] < middle < row[0] + row[2] and row[1] < middle < row[1] + row[3])
+def _turn(before: np.ndarray, after: np.ndarray) -> float:
+    """The change of tilt, from -180 to 180 degrees."""
+    return (tilt(after) - tilt(before) + 180) % 360 - 180
 
 
-def _detection(row: np.ndarray, back: np.ndarray) -> Detection:
-    return in_picture(row[:4], row[4:14].reshape(5, 2), row[14], back)
+def _settled(picture: Picture, face: Detection) -> Detection:
+    landmarks, likeness = settle(picture, face.landmarks)
+    return Detection(face.box, landmarks, face.confidence, likeness, face.landmarks)

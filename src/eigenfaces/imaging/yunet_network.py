@@ -1,0 +1,68 @@
+"""The YuNet network (Wu, Peng and Yu, 2023): from a grey view to boxes, landmarks and scores."""
+
+import numpy as np
+
+from eigenfaces.errors import StoreError
+from eigenfaces.imaging import openvino_runner
+from eigenfaces.imaging.detection import Detection, in_picture
+from eigenfaces.imaging.networks import is_known
+from eigenfaces.imaging.runner import OpenCVRunner, Runner
+
+_STRIDES = (8, 16, 32)
+_OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
+_LOWEST_SCORE = 0.4
+# Loading OpenVINO takes about as long as it saves on this many pixels.
+_WORTH_OPENVINO = 1_500_000
+# The two runtimes differ in the last digits. Rounded to this share of a pixel, they cut the same crop.
+_PRECISION = 1 / 8
+
+
+class YuNetNetwork:
+    """The network for views of about one size, since changing the size can take longer than a run.
+
+    If the views are `large`, it moves to OpenVINO once there has been enough work to repay loading that.
+    """
+
+    def __init__(self, file: bytes, *, large: bool = False) -> None:
+        # A gallery may come from anyone, and model readers are not made for hostile files.
+        if not is_known("yunet", file):
+            raise StoreError("the gallery's copy of the face detector is damaged")
+        self._opencv = OpenCVRunner(file, "input", _OUTPUTS)
+        self._openvino = openvino_runner.OpenVINORunner(file, _OUTPUTS, any_size=True, may_round=False)
+        self._large, self._pixels_seen = large, 0
+
+    def detect(self, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
+        """The view's faces, the surest first. `back` (2, 3) takes the view to the picture."""
+        rows, faces = self._cells(grey), []
+        while len(rows):
+            best = rows[surest := rows[:, 14].argmax()]
+            offsets = rows[:, :2] + rows[:, 2:4] / 2 - best[:2] - best[2:4] / 2
+            same_face = (np.abs(offsets) <= 0.4 * best[2:4]).all(axis=1)
+            same_face[surest] = True  # even if its box has overflowed, or this would never end
+            # Averaging over the cells that saw a face steadies its box and landmarks.
+            weights = rows[same_face, 14] ** 8
+            mean = np.rint(weights @ rows[same_face, :14] / (weights.sum() * _PRECISION)) * _PRECISION
+            faces.append(in_picture(mean[:4], mean[4:].reshape(5, 2), best[14], back))
+            rows = rows[~same_face]
+        return faces
+
+    def _cells(self, grey: np.ndarray) -> np.ndarray:
+        """Box, landmarks and score (n, 15) from every cell of the three grids that may hold a face."""
+        height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
+        blob = np.zeros((1, 3, height, width), np.float32)
+        blob[..., : grey.shape[0], : grey.shape[1]] = grey
+        outputs, found = self._runner(grey.size)(blob), [np.empty((0, 15))]
+        for index, stride in enumerate(_STRIDES):
+            face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
+            squared_scores = (face * present).ravel()
+            if len(cells := np.flatnonzero(squared_scores > _LOWEST_SCORE**2)):
+                corners = np.column_stack(np.divmod(cells, width // stride)[::-1])
+                sides = np.exp(boxes[cells, 2:])
+                places = [corners + boxes[cells, :2] - sides / 2, sides, points[cells] + np.tile(corners, 5)]
+                found.append(np.column_stack([np.hstack(places) * stride, np.sqrt(squared_scores[cells])]))
+        return np.concatenate(found)
+
+    def _runner(self, pixels: int) -> Runner:
+        is_worth_it = self._large and self._pixels_seen >= _WORTH_OPENVINO
+        self._pixels_seen += pixels
+        return self._openvino if is_worth_it and openvino_runner.is_available() else self._opencv
