@@ -3,6 +3,9 @@
 import numpy as np
 from PIL import Image
 
+# Those that need neither faces nor a network.
+CROP_METHODS = ("local", "eigenfaces", "subspaces", "fisherfaces")
+
 
 def pictures_of(person, count, *, first=0, size=(24, 28)):
     """uint8 (count, height, width); the same arguments always give the same pictures."""

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from eigenfaces import Gallery
 from eigenfaces.imaging.decode import encode_png
-from eigenfaces.methods import METHOD_NAMES
-from eigenfaces.store.database import FORMAT_VERSION
-from tests.generated import pictures_of
+from eigenfaces.store.schema import FORMAT_VERSION
+from tests.generated import CROP_METHODS, pictures_of
 
 NAMES = ("Ada", "Zoë", "李", "p3")
 PROBES = {f"probe-{person}.png": pictures_of(person, 1, first=9)[0] for person in (0, 1, 2, 3, 20, 21)}
@@ -23,7 +22,7 @@ with (
 ):
     for file, probe in PROBES.items():
         archive.writestr(file, encode_png(probe))
-    for method in METHOD_NAMES:
+    for method in CROP_METHODS:
         with Gallery(Path(folder, method), method=method, components=2, false_accept_rate=0.05) as gallery:
             people = {name: pictures_of(person, 3) for person, name in enumerate(NAMES)}
             gallery.enroll_all(people, counter_examples=pictures_of(30, 2))

@@ -25,5 +25,9 @@ class DamageError(StoreError):
     """Part of a gallery's file no longer matches its checksum, or cannot be read."""
 
 
+class LossError(DamageError):
+    """The damage is to something that a refit cannot compute again."""
+
+
 class MissingExtraError(EigenfacesError, ImportError):
     """A feature needs an optional dependency that is not installed."""

@@ -56,7 +56,7 @@ def test_identify_prints_a_line_for_each_input_in_order(run, member):
 def test_verify_exits_with_zero_only_for_a_match(run, member, people):
     name, probe = member
     assert run("verify", "g", name, probe).stdout.startswith("Match")
-    assert f"{name} is nearer" in run("verify", "g", next(iter(people)), probe, status=1).stdout
+    assert f"more like {name}" in run("verify", "g", next(iter(people)), probe, status=1).stdout
     assert "nobody named" in run("verify", "g", "nobody", probe, status=1).stderr
 
 

@@ -37,12 +37,12 @@ def state(path, probes):
         return gallery.people(), gallery.snapshot().settings, gallery.framing, matches
 
 
-def assert_alike(copy, original, probes):
+def assert_alike(copy, original, probes, tolerance=1e-5):
     """People are stored in another order, which can change a score's last digit."""
     (*found, matches), (*expected, originals) = state(copy, probes), state(original, probes)
     assert found == expected
     for match, first in zip(matches, originals, strict=True):
-        numbers = {key: pytest.approx(first[key], rel=1e-5) for key in ("score", "threshold", "residual")}
+        numbers = {key: pytest.approx(first[key], rel=tolerance) for key in ("score", "threshold", "residual")}
         assert match == first | numbers
     return matches
 
@@ -101,7 +101,8 @@ def test_a_photos_gallery_keeps_its_crops_and_its_detector(people, tmp_path):
     run("export", gallery.path, tmp_path / "out")
     run("import", tmp_path / "copy.gallery", tmp_path / "out")
     probes = [each[3] for each in photos.values()]
-    matches = assert_alike(tmp_path / "copy.gallery", gallery.path, probes)
+    # Deep features are taken anew from the portraits, which are kept as JPEG.
+    matches = assert_alike(tmp_path / "copy.gallery", gallery.path, probes, tolerance=0.02)
     assert sum(match["outcome"] == "known" for match in matches) >= 2
     (tmp_path / "out" / "detector.bin").unlink()
     assert "detector.bin: is missing" in run("import", tmp_path / "c.gallery", tmp_path / "out", status=1)
@@ -131,7 +132,7 @@ def test_an_edited_folder_is_taken_as_it_stands(club, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        ({"version": 2}, "newer"),
+        ({"version": 99}, "newer"),
         ({"format": "other"}, "damaged"),
         ({"names": {"Ada": "\x1b[2J"}}, "damaged"),
         ({"settings": {"method": "os.system"}}, "damaged"),

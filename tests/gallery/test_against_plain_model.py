@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from eigenfaces import EigenfacesError, Gallery
-from eigenfaces.methods import METHOD_NAMES
-from tests.generated import pictures_of
+from tests.generated import CROP_METHODS, pictures_of
 
 PICTURES = [pictures_of(number, 1)[0] for number in range(12)]
 NAMES = st.sampled_from(["Ada", "ada", "Zoë", "李", "'; DROP TABLE people; --"])
@@ -54,7 +53,14 @@ class Changes(RuleBasedStateMachine):
                 number: new_name if owner == name else owner for number, owner in self.owners.items()
             }
 
-    @rule(method=st.sampled_from(METHOD_NAMES))
+    @rule(number=st.integers(0, 11), to=NAMES)
+    def move(self, number, to):
+        if name := self.owners.get(number):
+            (held,) = (each for each in self.gallery.pictures(name) if (each.crop == PICTURES[number]).all())
+            self.gallery.move_picture(name, held.id, to)
+            self.owners[number] = to
+
+    @rule(method=st.sampled_from(CROP_METHODS))
     def refit(self, method):
         self.gallery.refit(method=method)
 

@@ -42,7 +42,7 @@ def sound_people(path):
         state = gallery.snapshot()
         assert set(state.names) == names
         for name in names:
-            crops = state.templates.crops_of(state.index(name))
+            crops = state.album.crops_of(state.index(name))
             assert sorted(map(bytes, crops)) == sorted(map(bytes, pictures_of(int(name[1:]), 3)))
             assert {match.nearest for match in gallery.identify_all(crops)} == {name}
     with closing(sqlite3.connect(path)) as connection:

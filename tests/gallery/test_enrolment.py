@@ -8,9 +8,10 @@ import pytest
 from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery
-from eigenfaces.gallery import change, cutting, enrolment
-from eigenfaces.methods import METHOD_NAMES
-from tests.generated import crowd, pictures_of
+from eigenfaces.gallery import enrolment
+from eigenfaces.gallery import intake, model_update
+from eigenfaces.recognition.reading import Reader
+from tests.generated import CROP_METHODS, crowd, pictures_of
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_a_transposed_array_is_refused_with_both_shapes(gallery):
             use(pictures_of(0, 1)[0].T)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 def test_the_order_of_enrolment_does_not_change_the_model(tmp_path, method):
     people = crowd(range(6))
     with Gallery(tmp_path / "a", method=method) as at_once, Gallery(tmp_path / "b", method=method) as grown:
@@ -87,9 +88,9 @@ def test_the_order_of_enrolment_does_not_change_the_model(tmp_path, method):
             assert (first.score, first.threshold) == pytest.approx((second.score, second.threshold), rel=1e-5)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 def test_a_large_gallery_adds_at_once_and_refits_when_due(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(change, "ALWAYS_REFIT_PICTURES", 0)
+    monkeypatch.setattr(model_update, "ALWAYS_REFIT_PICTURES", 0)
     with Gallery(tmp_path / "g", method=method) as gallery:
         gallery.enroll_all(crowd(range(30)))
         fitted = gallery.snapshot().recogniser
@@ -100,7 +101,7 @@ def test_a_large_gallery_adds_at_once_and_refits_when_due(tmp_path, monkeypatch,
         assert gallery.snapshot().recogniser is not fitted
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 @pytest.mark.parametrize("levels", [[0], [0, 1], [0, 128, 255]])
 def test_flat_pictures_never_give_nan(tmp_path, method, levels):
     with Gallery(tmp_path / "g", method=method, components=50) as gallery:
@@ -111,7 +112,7 @@ def test_flat_pictures_never_give_nan(tmp_path, method, levels):
 
 
 def test_an_interrupted_enrolment_shows_nothing_and_then_carries_on(gallery, faces_folder, monkeypatch):
-    monkeypatch.setattr(enrolment, "STAGE_SECONDS", -1)
+    monkeypatch.setattr(intake, "STAGE_SECONDS", -1)
 
     def interrupt(stage, done, total):
         if done == 10:
@@ -124,8 +125,8 @@ def test_an_interrupted_enrolment_shows_nothing_and_then_carries_on(gallery, fac
     # A file that changed meanwhile is read again.
     changed = sorted(faces_folder.iterdir(), key=lambda folder: int(folder.name[1:]))[0] / "1.pgm"
     Image.open(changed).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(changed)
-    opened, load = [], cutting.load_picture
-    monkeypatch.setattr(cutting, "load_picture", lambda *arguments: opened.append(1) or load(*arguments))
+    opened, load = [], Reader.read
+    monkeypatch.setattr(Reader, "read", lambda *arguments: opened.append(1) or load(*arguments))
     report = gallery.enroll_all(faces_folder)
     assert (report.resumed, len(opened)) == (9, 15)
     assert set(counts(gallery).values()) == {4}
@@ -195,7 +196,7 @@ def test_counter_examples_are_refused_afterwards(tmp_path):
         assert counts(gallery) == {"Ada": 12}
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 def test_a_budget_is_kept_or_refused_before_the_pictures_are_read(tmp_path, att_crops, method):
     with Gallery(tmp_path / "g", method=method) as gallery:
         read = []

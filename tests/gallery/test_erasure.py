@@ -1,10 +1,13 @@
+import os
+import subprocess
+import sys
+
 import pytest
 from PIL import Image
 
 from eigenfaces import Gallery
-from eigenfaces.gallery import change, enrolment
-from eigenfaces.methods import METHOD_NAMES
-from tests.generated import crowd, pictures_of
+from eigenfaces.gallery import intake, model_update
+from tests.generated import CROP_METHODS, crowd, pictures_of
 
 
 def traces(folder, *secrets):
@@ -13,9 +16,9 @@ def traces(folder, *secrets):
     return [secret for secret in secrets if secret in content]
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 def test_forgetting_equals_never_having_known(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(change, "ALWAYS_REFIT_PICTURES", 0)
+    monkeypatch.setattr(model_update, "ALWAYS_REFIT_PICTURES", 0)
     (home := tmp_path / "home").mkdir()
     crops = pictures_of(99, 3)
     for number, crop in enumerate(crops):
@@ -72,10 +75,22 @@ def test_one_picture_and_the_last_person_can_be_erased(tmp_path):
 
 
 def test_an_interrupted_enrolment_can_be_erased(tmp_path, monkeypatch):
-    monkeypatch.setattr(enrolment, "STAGE_SECONDS", -1)
+    monkeypatch.setattr(intake, "STAGE_SECONDS", -1)
     crops = pictures_of(0, 3)
     with Gallery(tmp_path / "g") as gallery:
         with pytest.raises(ZeroDivisionError):
             gallery.enroll_all({"Private Person": crops}, progress=lambda stage, done, total: 1 / (done - 2))
         assert gallery.forget("Private Person") == 2
     assert traces(tmp_path, b"Private Person", crops[0, 9].tobytes()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="SQLite's temporary folder is chosen differently")
+def test_forgetting_writes_no_temporary_file(tmp_path):
+    # More than SQLite's cache holds, past which its temporary tables go to disk by default.
+    with Gallery(tmp_path / "g", method="eigenfaces", components=2) as gallery:
+        gallery.enroll_all({f"p{person}": pictures_of(person, 3, size=(200, 200)) for person in range(40)})
+    (temporary := tmp_path / "temporary").mkdir()
+    os.utime(temporary, (0, 0))  # a file that is created and at once unlinked still moves this time
+    command = [sys.executable, "-m", "eigenfaces", "forget", tmp_path / "g", "p1", "--yes"]
+    subprocess.run(command, env=os.environ | {"SQLITE_TMPDIR": str(temporary)}, check=True)
+    assert temporary.stat().st_mtime == 0

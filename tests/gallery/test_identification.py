@@ -50,9 +50,9 @@ def test_verify_matches_only_the_person_shown(club, att):
 
 def test_a_rate_or_threshold_given_on_opening_is_not_stored(club, att):
     usual = club.identify(att["s2"][0])[0].threshold
-    with Gallery(club.path, false_accept_rate=0.2) as lenient, Gallery(club.path, threshold=99) as raw:
+    with Gallery(club.path, false_accept_rate=0.2) as lenient, Gallery(club.path, threshold=1) as raw:
         assert lenient.identify(att["s2"][0])[0].threshold < usual
-        assert (raw.identify(att["s2"][0])[0].threshold, raw.identify(att["s2"][0])[0].name) == (99, None)
+        assert (raw.identify(att["s2"][0])[0].threshold, raw.identify(att["s2"][0])[0].name) == (1, None)
     assert club.identify(att["s2"][0])[0].threshold == usual
 
 

@@ -5,13 +5,13 @@ import random
 import sys
 
 from eigenfaces import Gallery
-from eigenfaces.gallery import enrolment
+from eigenfaces.gallery import intake
 from tests.generated import pictures_of
 
 
 def main(path, writer, changes):
     chance = random.Random(writer)
-    enrolment.STAGE_BYTES = chance.choice([1000, enrolment.STAGE_BYTES])
+    intake.STAGE_BYTES = chance.choice([1000, intake.STAGE_BYTES])
     own = []
     with Gallery(path) as gallery:
         for step in range(changes):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eigenfaces.errors import StoreError
-from eigenfaces.store.arrays import to_bytes, from_bytes
+from eigenfaces.store.arrays import from_bytes, to_bytes
 
 ARRAYS = {
     "transposed": np.arange(12, dtype=np.float32).reshape(3, 4).T,

@@ -8,7 +8,6 @@ import pytest
 
 from eigenfaces import EigenfacesError, Gallery
 from eigenfaces.sources.collect import collect
-from eigenfaces.store.database import Database
 from tests.generated import crowd, pictures_of
 
 
@@ -49,22 +48,21 @@ def test_what_is_not_a_sound_gallery_is_refused_untouched(path, kind):
     assert list(path.parent.iterdir()) == [path]
 
 
-@pytest.mark.parametrize(
-    "script",
-    ["UPDATE files SET content = x'00'", "UPDATE templates SET rows = x'010203'", "DELETE FROM files"],
-)
-def test_a_damaged_model_is_named_and_a_refit_mends_it(path, script):
-    run(path, script)
-    with Gallery(path) as gallery:
-        with pytest.raises(EigenfacesError, match="refit"):
-            gallery.identify(pictures_of(1, 1)[0])
-        gallery.refit()
-        assert gallery.identify(pictures_of(1, 1)[0])[0].nearest == "p1"
-
-
 def test_a_gallery_is_one_file_that_only_its_owner_reads(path):
     assert list(path.parent.iterdir()) == [path]
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_gallery_in_memory_writes_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Gallery(":memory:") as gallery, Gallery(":memory:") as other:
+        gallery.enroll_all(crowd(range(3)))
+        assert gallery.identify(pictures_of(1, 1, first=9)[0])[0].nearest == "p1"
+        with pytest.raises(EigenfacesError, match="already enrolled"):
+            gallery.rename("p0", "p1")
+        gallery.forget("p1")
+        assert (sorted(gallery.snapshot().names), other.people()) == (["p0", "p2"], [])
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_empty_file_becomes_a_private_gallery(tmp_path):
@@ -84,6 +82,6 @@ def test_a_mistyped_path_makes_nothing(tmp_path):
 
 def test_listing_the_gallerys_folder_keeps_a_writers_lock(path):
     rival = f"import sqlite3; sqlite3.connect({str(path)!r}, timeout=0).execute('BEGIN IMMEDIATE')"
-    with closing(Database(path, create=False)) as database, database.write():
+    with Gallery(path) as gallery, gallery.writer.change():
         collect(path.parent)
         assert b"locked" in subprocess.run([sys.executable, "-c", rival], capture_output=True).stderr

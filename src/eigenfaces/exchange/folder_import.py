@@ -9,6 +9,7 @@ from eigenfaces.errors import EigenfacesError, InputError, LimitError, StoreErro
 from eigenfaces.exchange.crop_file import portrait_in
 from eigenfaces.exchange.folder_export import COUNTER_EXAMPLES, DETECTOR, FORMAT, MANIFEST, NETWORK, VERSION
 from eigenfaces.gallery.transfer import Crop, Transfer
+from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.recognition.settings import Settings
@@ -85,7 +86,8 @@ def _read(path: Path) -> bytes:
         raise StoreError(f"{path}: is missing; export the gallery again")
     if path.stat().st_size > MAX_SIDE_FILE_BYTES:
         raise LimitError(f"{path}: is past the limit of {MAX_SIDE_FILE_BYTES >> 20} MiB")
-    return path.read_bytes()
+    with not_a_gallery(path):
+        return path.read_bytes()
 
 
 def _composed(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from eigenfaces.errors import DamageError, InputError
+from eigenfaces.errors import DamageError, InputError, LossError
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.gallery.change import Change
 from eigenfaces.gallery.model_update import HERE, Job, refit
@@ -29,6 +29,8 @@ def refit_with(writer: Writer, options: Mapping[str, Any], job: Job = HERE) -> l
     notes: list[str] = []
     try:
         outranked = _refit(writer, options, job, notes)
+    except LossError:
+        raise
     except DamageError:
         losses = writer.database.rebuild()
         notes[:] = ["The file was damaged, and has been rebuilt from its pictures."]

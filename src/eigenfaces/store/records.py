@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from eigenfaces.errors import DamageError
+from eigenfaces.errors import DamageError, LossError
 from eigenfaces.store.checksums import checksum
 from eigenfaces.store.collection import Collection
 from eigenfaces.store.schema import PARTS, TABLES, Part
@@ -55,6 +55,7 @@ class Records:
         self._connection = connection
         self._run, self._run_many = connection.execute, connection.executemany
         self._settings: dict[str, Any] | None = None
+        self._is_index_checked = False
 
     def settings(self) -> dict[str, Any]:
         if self._settings is None:
@@ -92,7 +93,13 @@ class Records:
         self._save_content("networks", role, content)
 
     def person(self, name: str) -> int | None:
-        return self._value("SELECT id FROM people WHERE name = ?", name)
+        person = self._value("SELECT id FROM people WHERE name = ?", name)
+        if person is None and not self._is_index_checked:
+            # A damaged index finds nobody. One slow search a transaction shows that, and keeps it linear.
+            if self._value("SELECT id FROM people NOT INDEXED WHERE name = ?", name):
+                raise self._damaged("its index of names is", REPAIR)
+            self._is_index_checked = True
+        return person
 
     def name(self, person: int) -> str:
         return self._value("SELECT name FROM people WHERE id = ?", person)
@@ -288,7 +295,7 @@ class Records:
         return row and row[0]
 
     def _damaged(self, what: str, way_out: str) -> DamageError:
-        return DamageError(f"{self.location}: {what} damaged; {way_out}")
+        return (DamageError if way_out == REPAIR else LossError)(f"{self.location}: {what} damaged; {way_out}")
 
 
 def _settings_checksum(texts: Mapping[str, str]) -> str:
