@@ -26,8 +26,8 @@ import numpy as np
 from benchmarks import measure
 from eigenfaces import Gallery
 from eigenfaces.imaging.decode import load_picture
+from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.parallel import usable_cores
-from eigenfaces.runtime.threads import serial_blas
 from eigenfaces.sources.collect import collect
 
 ENROL_EVERY = 200

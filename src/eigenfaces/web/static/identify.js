@@ -19,9 +19,12 @@ export async function receive(dropped) {
   // A folder's other files are left out. If the service cannot say which, each photo reports its silence.
   const namings = dropped.some(({ path }) => path.includes("/")) ? await namesFor(dropped).catch(() => []) : [];
   const photos = dropped.filter((_, at) => !namings[at]?.skipped);
-  setPhotos(photos.length ? photos : dropped);
+  const replace = isShown;
+  clear();
+  leave();
   wanted = "";
-  go("identify", undefined, { replace: isShown });
+  setPhotos(photos.length ? photos : dropped);
+  go("identify", undefined, { replace });
 }
 
 export function show(photo) {

@@ -24,7 +24,7 @@ export function show() {
     const labels = space.eigenfaces.map(sliderFor);
     sliders = labels.map((label) => label.querySelector("input"));
     byId("sliders").replaceChildren(...labels);
-    start.replaceChildren(new Option("Choose a person…"), ...space.people.map(({ name }) => new Option(name)));
+    start.replaceChildren(new Option("Choose…"), ...space.people.map(({ name }) => new Option(name)));
     byId("explorer").hidden = false;
     if (startName === null) mix();
     else startFrom(startName);

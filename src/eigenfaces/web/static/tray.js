@@ -52,10 +52,13 @@ export async function sortTray() {
 
 export const skippedFiles = () => pictures.filter(({ skipped }) => skipped);
 
-/** A list of {key, name, problem, pictures}: the pictures that will be enrolled together, and as whom. */
+/** A list of {key, name, problem, pictures}: the pictures that will be enrolled together, and as whom.
+ * Those with a problem come first. */
 export function trayPeople() {
   const sorted = Map.groupBy(pictures.filter(({ skipped }) => !skipped), ({ name, problem }) => name ?? problem ?? "");
-  return [...sorted].map(([key, own]) => ({ key, name: typed.get(key) ?? own[0].name ?? "", problem: own[0].problem, pictures: own }));
+  return [...sorted]
+    .map(([key, own]) => ({ key, name: typed.get(key) ?? own[0].name ?? "", problem: own[0].problem, pictures: own }))
+    .sort((a, b) => Boolean(b.problem) - Boolean(a.problem));
 }
 
 function draw() {
