@@ -19,7 +19,7 @@ from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.imaging.decode import load_frame, load_picture, resize
 from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.imaging.template import PHOTO_SIZE
-from eigenfaces.imaging.video import Video
+from eigenfaces.imaging.video_file import VideoFile
 from eigenfaces.models.scorer import Templates
 
 Faces = list[np.ndarray]  # each person's crops
@@ -59,7 +59,7 @@ def clips(data: Path, framing: Framing) -> dict[str, np.ndarray]:
     """Every second frame's face. `again` and `yes` show one person, `bird` and `book` two others."""
     found = {}
     for path in sorted(data.glob("video/*.mkv")):
-        with Video(path) as video:
+        with VideoFile(path) as video:
             frames = [load_frame(frame.pixels, path.name) for frame in video.frames()]
         found[path.stem] = np.array([face.crop for frame in frames[::2] for face in framing.faces(frame)[:1]])
     return found

@@ -1,7 +1,7 @@
 """`eigenfaces watch`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,10 +9,13 @@ from eigenfaces.cli import options
 from eigenfaces.cli.output import note, print_json, say
 from eigenfaces.cli.progress import progress_bar
 
+if TYPE_CHECKING:
+    from eigenfaces.video.tracks import Track
+
 
 @click.command("watch")
 @options.gallery
-@click.argument("source")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @options.as_json
 @click.option(
     "--annotate",
@@ -22,31 +25,41 @@ from eigenfaces.cli.progress import progress_bar
 )
 @options.false_accept_rate
 @options.threshold
-def command(gallery_path: Path, source: str, as_json: bool, annotate: Path | None, **decision: Any) -> None:
+def command(
+    gallery_path: Path, sources: tuple[str, ...], as_json: bool, annotate: Path | None, **decision: Any
+) -> None:
     """Say who appears in a video, from when to when.
 
-    SOURCE is a video file, or a camera's number; Ctrl-C stops a camera. Each face is followed across
-    frames, and reported when it leaves.
+    A SOURCE is a video file, a camera's number, or a network camera's rtsp:// or http:// address. Ctrl-C
+    stops a camera. Each face is followed across frames, and reported when it leaves.
 
     \b
     Example:
       eigenfaces watch club.gallery meeting.mp4 --annotate named.mp4
+      eigenfaces watch club.gallery monday.mp4 tuesday.mp4
       eigenfaces watch club.gallery 0 --json
     """
     from eigenfaces.gallery import Gallery
+    from eigenfaces.imaging.video_cameras import Address, is_address
 
+    videos = [Address(source) if is_address(source) else source for source in sources]
     seen = False
     with Gallery(gallery_path, create=False, **decision) as gallery, progress_bar() as progress:
-        for track in gallery.watch(source, annotate=annotate, progress=progress):
+        for track in gallery.watch(videos, annotate=annotate, progress=progress):
             seen = True
             if as_json:
                 print_json(track.to_json())
             else:
-                who = track.name or f"unknown, nearest {track.nearest}"
-                scores = f"score {track.score:.4g}, threshold {track.threshold:.4g}"
-                say(f"{_clock(track.start)} to {_clock(track.end)}  {who} ({scores})")
+                say(f"{track.file}  {_line(track)}" if len(videos) > 1 else _line(track))
     if not seen:
         note("No face appeared.")
+
+
+def _line(track: "Track") -> str:
+    who = track.name or f"unknown, nearest {track.nearest}"
+    threshold = "" if track.threshold is None else f", threshold {track.threshold:.4g}"
+    reason = f": {track.reason}" if track.reason else ""
+    return f"{_clock(track.start)} to {_clock(track.end)}  {who} (score {track.score:.4g}{threshold}){reason}"
 
 
 def _clock(seconds: float) -> str:

@@ -26,6 +26,8 @@ class Extractor(ABC):
     is_pixels: ClassVar[bool] = False
     # A detected face that is narrower than this many pixels is too small to judge.
     least_width: ClassVar[int] = 0
+    # In a video, a face reaches this cosine with one of its own earlier frames, and seldom with another's.
+    same_shot: ClassVar[float] = 1
 
     @property
     @abstractmethod

@@ -30,6 +30,7 @@ class LocalFeatures(Extractor):
 
     name = "local"
     least_width = 20
+    same_shot = 0.89
 
     @cached_property
     def identity(self) -> str:

@@ -12,6 +12,11 @@ _WITHOUT_NETWORK: dict[str, Extractor] = {
 }
 
 
+def likeness_extractor(extractor: Extractor | None) -> Extractor:
+    """For comparing faces with each other: these features, or local ones in place of pixels or none."""
+    return _WITHOUT_NETWORK["local"] if extractor is None or extractor.is_pixels else extractor
+
+
 def stored_extractor(name: str, read_network: Callable[[], bytes]) -> Extractor:
     """A gallery's extractor. `read_network` gives the gallery's own copy of the network, if it needs one."""
     if name in _WITHOUT_NETWORK:

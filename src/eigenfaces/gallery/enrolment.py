@@ -86,7 +86,7 @@ def enrol(
         if setup.framing is None:
             raise InputError(f"{writer.database.path}: {HOLDS_VECTORS}")
         _check_memory(inputs, setup, setup.framing, job.memory)
-        stills = list(_with_stills(inputs, setup.framing, report))
+        stills = list(_with_stills(inputs, Reader(setup.framing, setup.extractor), report))
         intake = Intake(writer, setup, stills, report, box if number is None else number, not dry_run)
         # Pixels cannot tell a poor picture or a second person from another light.
         can_check = setup.framing.landmarks is not None and not setup.extractor.is_pixels
@@ -128,14 +128,15 @@ def _first_setup(writer: Writer, inputs: Sequence[Input], report: Enrolment) -> 
     people = [item for item in inputs if item.label] or inputs
     if pictures := sample_pictures(people):
         return set_up(writer.settings(), pictures)
-    unread = Reader(Framing("crops", (1, 1)), None).read_all(_with_stills(inputs, None, report))
+    reader = Reader(Framing("crops", (1, 1)), None)
+    unread = reader.read_all(_with_stills(inputs, reader, report))
     report.failures += [
         Failure(str(each.file), each.problem or f"{each.file}: was not read") for each in unread
     ]
     return None
 
 
-def _with_stills(inputs: Iterable[Input], framing: Framing | None, report: Enrolment) -> Iterator[Input]:
+def _with_stills(inputs: Iterable[Input], reader: Reader, report: Enrolment) -> Iterator[Input]:
     """The inputs, with each video clip replaced by its best faces."""
     for item in inputs:
         if not is_clip(item.image):
@@ -144,7 +145,7 @@ def _with_stills(inputs: Iterable[Input], framing: Framing | None, report: Enrol
         from eigenfaces.video.clips import best_stills
 
         try:
-            for seconds, face in best_stills(item.file, framing):
+            for seconds, face in best_stills(item.file, reader.framing, reader.extractor):
                 yield Input(face, f"{item.file} at {seconds:.1f} s", item.label)
         except EigenfacesError as error:
             report.failures.append(Failure(item.file, str(error)))

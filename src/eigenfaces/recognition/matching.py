@@ -38,7 +38,7 @@ def match_vectors(snapshot: Snapshot, features: np.ndarray, top: int = 0) -> lis
     if not (snapshot.model and len(features)):
         return [Match(None, None, "unknown", reason=_NOBODY_ENROLLED)] * len(features)
     judgement = snapshot.judge(features)
-    return _matches(snapshot, features, judgement, decide(judgement), top)
+    return matches_for(snapshot, features, judgement, decide(judgement), top)
 
 
 def decide_photo(
@@ -87,7 +87,7 @@ def refusal_reason(snapshot: Snapshot, decision: Decision, flaw: str | None, is_
         case "rival":
             return f"more like {nearest} than like {name}"
         case "taken":
-            return f"another face in this photo is more like {name}"
+            return f"another face in the picture is more like {name}"
     if snapshot.settings.threshold is None and snapshot.recogniser.calibration.names_nobody:
         return "too few people are enrolled to tell what strangers score; enrol more"
     if is_close:
@@ -115,7 +115,7 @@ def _answer_faces(
         for span in spans:
             detected = [face.is_sure for face in faces[span]]
             decisions += decide_photo(snapshot, features[span], judgement.of(span), detected, claim, rate)
-        matches = _matches(snapshot, features, judgement, decisions, top)
+        matches = matches_for(snapshot, features, judgement, decisions, top)
     return [
         [
             replace(match, file=reading.file, box=list(face.box), crop=face.crop, face=face)
@@ -125,7 +125,7 @@ def _answer_faces(
     ]
 
 
-def _matches(
+def matches_for(
     snapshot: Snapshot, features: np.ndarray, judgement: Judgement, decisions: Sequence[Decision], top: int
 ) -> list[Match]:
     """Matches that say nothing yet of a file or a face."""

@@ -11,7 +11,8 @@ from eigenfaces.features.registry import new_extractor
 from eigenfaces.imaging.decode import Picture, load_frame, load_picture
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing, decide_framing
-from eigenfaces.imaging.video import Video, is_clip
+from eigenfaces.imaging.video import is_clip
+from eigenfaces.imaging.video_file import VideoFile
 from eigenfaces.methods import PHOTO_METHOD, PLAIN_METHOD
 from eigenfaces.recognition.settings import Settings
 from eigenfaces.sources.inputs import Input
@@ -80,7 +81,7 @@ def _readable(inputs: Iterable[Input]) -> Iterator[Picture]:
     for item in inputs:
         with suppress(EigenfacesError):  # reported when its turn comes
             if is_clip(item.image) and not item.problem:
-                with Video(item.file) as video:
+                with VideoFile(item.file) as video:
                     yield load_frame(next(video.frames()).pixels, item.file)
             elif not (item.problem or isinstance(item.image, Face)):
                 yield load_picture(item.image, item.file)

@@ -12,7 +12,7 @@ from eigenfaces.calibration.decision import Judgement
 from eigenfaces.calibration.recogniser import Recogniser
 from eigenfaces.errors import InputError, NotFoundError, StoreError
 from eigenfaces.features.extractor import Extractor
-from eigenfaces.features.local import LocalFeatures
+from eigenfaces.features.registry import likeness_extractor
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.models.scorer import Templates
@@ -95,7 +95,7 @@ class Snapshot:
     @property
     def likeness_extractor(self) -> Extractor:
         """For comparing faces with each other: the gallery's features, or local ones in place of pixels."""
-        return LocalFeatures() if self.extractor is None or self.extractor.is_pixels else self.extractor
+        return likeness_extractor(self.extractor)
 
     @property
     def promised_rate(self) -> float | None:

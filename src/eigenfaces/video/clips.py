@@ -1,28 +1,32 @@
 """Choosing a few sharp, varied faces of one person from a video clip."""
 
 import os
-from collections import defaultdict
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.features.local import describe
-from eigenfaces.imaging.decode import Picture, load_frame, resize
-from eigenfaces.imaging.framing import Face, Framing, decide_framing
-from eigenfaces.imaging.video import Video
-from eigenfaces.video.footage import moments
-from eigenfaces.video.tracking import FRAMES_PER_SECOND, SAME_LOOK
+from eigenfaces.features.extractor import Extractor
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.imaging.video_file import VideoFile
+from eigenfaces.recognition.reading import Reader
+from eigenfaces.video.footage import follow
+from eigenfaces.video.tracking import FRAMES_PER_SECOND, Tracker
+from eigenfaces.video.tracklets import Sighting, Tracklet, edges_of
 
 CLIP_SECONDS = 120
 CLIP_PICTURES = 10
-# The subject must fill this much more of the clip than anybody else.
+# How many evenly spaced frames of each tracklet the pictures are chosen from.
+_CANDIDATES = 128
+# The subject must fill this many times as much of the clip as anybody else.
 _DOMINANCE = 2.0
-_DOUBTFUL = 0.05
-# Frames more alike than this add nothing to each other.
-_REPEAT = 0.97
-_THUMBNAIL = (20, 24)
+# The weight of a face that the detector doubts, so that a large pattern does not outweigh the person.
+_DOUBTFUL_WEIGHT = 0.05
+# Frames whose edges are more alike than this add nothing to each other.
+_REPEAT_COSINE = 0.97
 
 
 class Still(NamedTuple):
@@ -30,72 +34,74 @@ class Still(NamedTuple):
     face: Face
 
 
-def first_frame(path: str | os.PathLike[str]) -> Picture:
-    with Video(path) as video:
-        return load_frame(next(video.frames()).pixels, video.name)
-
-
-def best_stills(path: str | os.PathLike[str], framing: Framing | None) -> list[Still]:
+def best_stills(path: str | os.PathLike[str], framing: Framing, extractor: Extractor | None) -> list[Still]:
     """Up to `CLIP_PICTURES` faces of the clip's subject, from its first `CLIP_SECONDS`."""
-    framing = framing or decide_framing([first_frame(path)])
-    by_track = defaultdict(list)
-    with Video(path) as video:
+    tracker = Tracker(framing, extractor, samples=_CANDIDATES, boxes=0)
+    wants = Reader(framing, extractor, to_keep=True).wants
+    with VideoFile(path) as video:
         frames = takewhile(lambda frame: frame.seconds <= CLIP_SECONDS, video.frames(FRAMES_PER_SECOND))
-        for seconds, faces, _ in moments(frames, video.name, framing):
-            for number, face in faces.items():
-                by_track[number].append(Still(seconds, face))
-    people = sorted(_people(list(by_track.values())), key=_presence, reverse=True)
+        tracklets = list(follow(tracker, frames, wants))
+    people = sorted(_people(tracklets, tracker.extractor.same_shot), key=_presence, reverse=True)
     if not people:
         raise InputError(f"{path}: no face was found in the clip")
     if people[1:] and _presence(people[0]) < _DOMINANCE * _presence(people[1]):
         raise InputError(
             f"{path}: shows several faces, none clearly the subject; trim or crop it to one person"
         )
-    return _sharp_and_varied(people[0])
+    chosen = _sharp_and_varied([sample for tracklet in people[0] for sample in tracklet.samples])
+    return sorted((Still(each.seconds, each.face) for each in chosen), key=lambda still: still.seconds)
 
 
-def _people(tracks: list[list[Still]]) -> list[list[Still]]:
-    """Join tracks that look alike and are never in one frame together."""
-    people: list[tuple[list[Still], list[np.ndarray]]] = []
-    for track in tracks:
-        times = {still.seconds for still in track}
-        looks = describe(np.array([still.face.crop for still in track]))
-        for stills, known in people:
-            apart = times.isdisjoint(still.seconds for still in stills)
-            if apart and any((earlier @ looks.T).max() >= SAME_LOOK for earlier in known):
-                stills += track
-                known.append(looks)
+def _people(tracklets: Sequence[Tracklet], least_cosine: float) -> list[list[Tracklet]]:
+    """Group the tracklets that look alike and are never in view together."""
+    people: list[list[Tracklet]] = []
+    for tracklet in tracklets:
+        vectors = tracklet.vectors()
+        for person in people:
+            is_apart = not any(tracklet.overlaps(other) for other in person)
+            if is_apart and any((other.vectors() @ vectors.T).max() >= least_cosine for other in person):
+                person.append(tracklet)
                 break
         else:
-            people.append((track, [looks]))
-    return [stills for stills, _ in people]
+            people.append([tracklet])
+    return people
 
 
-def _sharp_and_varied(stills: list[Still]) -> list[Still]:
-    crops = np.array([still.face.crop for still in stills], np.float32)
-    curvature = np.diff(crops, 2, axis=1).var(axis=(1, 2)) + np.diff(crops, 2, axis=2).var(axis=(1, 2))
-    sharpness = curvature / (crops.var(axis=(1, 2)) + 1)
-    looks = np.array([_outline(still.face.crop) for still in stills])
-    # Seeking variety alone would pick blurred frames, and those with a hand before the face.
-    typicality = np.sort(looks @ looks.T, axis=1)[:, len(stills) * 2 // 3]
-    usable = (sharpness >= 0.7 * np.median(sharpness)) & (typicality >= 0.8 * np.median(typicality))
+def _presence(person: Sequence[Tracklet]) -> float:
+    """The face's area, summed over its frames."""
+
+    def area(face: Face) -> float:
+        return face.box[2] * face.box[3] * (1 if face.is_sure else _DOUBTFUL_WEIGHT)
+
+    return float(sum(each.count * np.mean([area(sample.face) for sample in each.samples]) for each in person))
+
+
+def _sharp_and_varied(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Start from the most typical frame, then keep adding the one least like those chosen."""
+    sharpness = np.array([_sharpness(each.face.crop) for each in sightings])
+    edges = np.array([edges_of(each.face.crop) for each in sightings])
+    vectors = np.array([each.description.vector for each in sightings])
+    # Variety alone would favour blurred frames, and those with a hand before the face. A frame's typicality
+    # is the cosine that it reaches with a third of the others.
+    third = len(sightings) * 2 // 3
+    typicality = np.sort(edges @ edges.T, axis=1)[:, third]
+    likeness = np.sort(vectors @ vectors.T, axis=1)[:, third]
+    usable = (
+        (sharpness >= 0.7 * np.median(sharpness))
+        & (typicality >= 0.8 * np.median(typicality))
+        & (likeness >= 0.8 * np.median(likeness))
+    )
     chosen = [int(np.argmax(typicality * usable))]
     while len(chosen) < CLIP_PICTURES:
-        likeness = np.where(usable, (looks @ looks[chosen].T).max(axis=1), 1)
-        likeness[chosen] = 1
-        if likeness.min() > _REPEAT:
+        nearest_chosen = np.where(usable, (edges @ edges[chosen].T).max(axis=1), 1)
+        nearest_chosen[chosen] = 1
+        if nearest_chosen.min() > _REPEAT_COSINE:
             break
-        chosen.append(int(likeness.argmin()))
-    return [stills[index] for index in sorted(chosen)]
+        chosen.append(int(nearest_chosen.argmin()))
+    return [sightings[index] for index in chosen]
 
 
-def _outline(crop: np.ndarray) -> np.ndarray:
-    """A unit vector that changes with pose and expression, as local features are made not to."""
-    small = np.log(resize(crop, _THUMBNAIL) + np.float32(16))
-    edges = np.concatenate([np.diff(small, axis=0).ravel(), np.diff(small, axis=1).ravel()])
-    return edges / (np.linalg.norm(edges) + 1e-6)
-
-
-def _presence(stills: list[Still]) -> float:
-    """Area over time. A doubtful face counts little, lest a large pattern outweigh the person."""
-    return sum(face.box[2] * face.box[3] * (1 if face.is_sure else _DOUBTFUL) for _, face in stills)
+def _sharpness(crop: np.ndarray) -> float:
+    """The variance of the second differences, relative to the crop's contrast."""
+    grey = crop.astype(np.float32)
+    return float((np.diff(grey, 2, axis=0).var() + np.diff(grey, 2, axis=1).var()) / (grey.var() + 1))

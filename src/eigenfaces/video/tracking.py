@@ -1,108 +1,109 @@
-"""Following faces from frame to frame, by their place and their look."""
+"""Following faces one frame at a time, by their place and their likeness."""
 
+import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, count
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import count
 
-import numpy as np
-
-from eigenfaces.features.local import describe
-from eigenfaces.imaging.framing import Face
+from eigenfaces.features.extractor import Extractor
+from eigenfaces.features.registry import likeness_extractor
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.recognition.reading import describe
+from eigenfaces.video.tracklets import Description, Sighting, Tracklet, edges_of
 
 FRAMES_PER_SECOND = 8
-# One face in one shot reaches this cosine of local features in some pair of frames; two people's seldom do.
-SAME_LOOK = 0.89
+# A shorter track is a flicker of the detector, or too brief to judge.
+LEAST_FRAMES = 3
 
-# A face may be hidden for this long, and move by this many of its widths a second.
+# A face may be hidden for this long.
 _GAP_SECONDS = 1.0
-_WIDTHS_PER_SECOND = 3.0
-# Where faces cross, a tenth in likeness outweighs half of the reach.
-_LOOK_WEIGHT = 5.0
-# A cut is judged from up to this many frames on each side of it, and from no fewer than half as many.
-_CUT_FRAMES = 8
+# It may move by this many of its widths: some between any two frames, and more with each second.
+_JITTER_WIDTHS, _WIDTHS_PER_SECOND = 0.4, 3.0
+# A face whose edges are this like those last described in its place is not described again for a while.
+_REPEAT_COSINE, _REPEAT_SECONDS = 0.95, 0.5
 
 
-class Moment(NamedTuple):
-    seconds: float
-    faces: dict[int, Face]  # by track
-    ended: list[int]  # the tracks that are over
+class Tracker:
+    """A face continues a tracklet that is within reach and alike. So a cut to somebody else starts another.
 
+    Faces are compared by the gallery's extractor, or by local features where it has none but pixels.
+    """
 
-def follow(frames: Iterable[tuple[float, Sequence[Face]]]) -> Iterator[Moment]:
-    """Number the faces of successive (seconds, faces), so that one face keeps one number."""
-    ahead: deque[_Frame] = deque()
-    tracks: dict[_Trail, int] = {}
-    past: dict[_Trail, deque[np.ndarray]] = {}
-    numbers = count(1)
-    for frame in chain(_trails(frames), [None]):
-        ahead.extend([frame] if frame else [])
-        while len(ahead) > (_CUT_FRAMES if frame else 0):
-            seconds, seen, lost = ahead[0]
-            ended = [tracks.pop(trail) for trail in lost]
-            for trail in lost:
-                del past[trail]
-            for trail, (_, appearance) in seen.items():
-                coming = [later.seen[trail][1] for later in ahead if trail in later.seen]
-                if trail in tracks and _is_cut(past[trail], coming):
-                    ended.append(tracks.pop(trail))
-                if trail not in tracks:
-                    tracks[trail], past[trail] = next(numbers), deque(maxlen=_CUT_FRAMES)
-                past[trail].append(appearance)
-            ahead.popleft()
-            yield Moment(seconds, {tracks[trail]: face for trail, (face, _) in seen.items()}, ended)
+    def __init__(
+        self, framing: Framing, extractor: Extractor | None, *, samples: int = 32, boxes: int | None = None
+    ) -> None:
+        """A tracklet keeps at most this many `samples` and of its last `boxes`."""
+        self.framing = framing
+        self.extractor = likeness_extractor(extractor)
+        self.tracklets: list[Tracklet] = []  # those not yet ended, the oldest first
+        self._samples, self._boxes, self._numbers = samples, boxes, count(1)
 
-
-def _is_cut(before: Sequence[np.ndarray], after: Sequence[np.ndarray]) -> bool:
-    """Whether somebody else took this place. A turned head or a passing hand changes only a few frames."""
-    if min(len(before), len(after)) < _CUT_FRAMES // 2:
-        return False
-    return (np.array(before) @ np.array(after).T).max() < SAME_LOOK
-
-
-@dataclass(eq=False)
-class _Trail:
-    """A face's last sighting, in a run that is continuous in place."""
-
-    seconds: float = 0
-    box: np.ndarray = field(default_factory=lambda: np.zeros(4))
-    look: np.ndarray = field(default_factory=lambda: np.zeros(0))
-
-    def distance(self, face: Face, seconds: float) -> float:
-        """How far the face is, as a share of how far this one can have moved."""
-        box = np.array(face.box)
-        if not 0.5 < box[2] / self.box[2] < 2:
-            return np.inf
-        moved = np.linalg.norm(box[:2] + box[2:] / 2 - self.box[:2] - self.box[2:] / 2) / self.box[2]
-        return float(moved) / (0.4 + _WIDTHS_PER_SECOND * (seconds - self.seconds))
-
-
-class _Frame(NamedTuple):
-    seconds: float
-    seen: dict[_Trail, tuple[Face, np.ndarray]]
-    lost: list[_Trail]
-
-
-def _trails(frames: Iterable[tuple[float, Sequence[Face]]]) -> Iterator[_Frame]:
-    trails: list[_Trail] = []
-    for seconds, faces in frames:
-        lost = [trail for trail in trails if seconds - trail.seconds > _GAP_SECONDS]
-        trails = [trail for trail in trails if trail not in lost]
-        looks = [describe(face.crop[None])[0] for face in faces]
-        pairs = [
-            (distance - _LOOK_WEIGHT * float(looks[index] @ trail.look), index, trail)
-            for index, face in enumerate(faces)
-            for trail in trails
-            if (distance := trail.distance(face, seconds)) <= 1
+    def push(self, seconds: float, faces: Sequence[Face]) -> list[Tracklet]:
+        """Add one frame's faces, and give the tracklet of each."""
+        sightings = self._sightings(seconds, faces)
+        # For each face, the tracklets that it could continue, and how well it fits them.
+        fits = [
+            {
+                tracklet: likeness
+                for tracklet in self.tracklets
+                if _within_reach(tracklet, sighting.face, seconds)
+                and (likeness := tracklet.likeness(sighting.description.vector)) >= self.extractor.same_shot
+            }
+            for sighting in sightings
         ]
-        owners: dict[int, _Trail] = {}
-        for _, index, trail in sorted(pairs, key=lambda pair: pair[0]):
-            if index not in owners and trail not in owners.values():
-                owners[index] = trail
-        for index, face in enumerate(faces):
-            if index not in owners:
-                trails.append(owners.setdefault(index, _Trail()))
-            trail = owners[index]
-            trail.seconds, trail.box, trail.look = seconds, np.array(face.box), looks[index]
-        yield _Frame(seconds, {owners[index]: (face, looks[index]) for index, face in enumerate(faces)}, lost)
+        pairs = [(index, tracklet) for index, fit in enumerate(fits) for tracklet in fit]
+        owners: dict[int, Tracklet] = {}
+        for index, tracklet in sorted(pairs, key=lambda pair: -fits[pair[0]][pair[1]]):
+            if index not in owners and tracklet not in owners.values():
+                owners[index] = tracklet
+        for index, sighting in enumerate(sightings):
+            if index in owners:
+                unclaimed = [each for each in fits[index] if each not in owners.values()]
+                owners[index] = self._rejoined(owners[index], unclaimed)
+            else:
+                owners[index] = Tracklet(next(self._numbers), self._samples, deque(maxlen=self._boxes))
+                self.tracklets.append(owners[index])
+            owners[index].add(sighting)
+        return [owners[index] for index in range(len(faces))]
+
+    def pop_ended(self, seconds: float = math.inf) -> Tracklet | None:
+        """Remove and give a tracklet whose face has been gone too long by this time, if there is one."""
+        for tracklet in self.tracklets:
+            if seconds - tracklet.end > _GAP_SECONDS:
+                self.tracklets.remove(tracklet)
+                return tracklet
+        return None
+
+    def _rejoined(self, tracklet: Tracklet, others: Sequence[Tracklet]) -> Tracklet:
+        """A nod or a passing hand breaks a tracklet. A face that is like both parts joins them again."""
+        for other in others:
+            if other in self.tracklets and not other.overlaps(tracklet):
+                tracklet, later = sorted((tracklet, other), key=lambda part: part.start)
+                for sighting in later.samples:
+                    tracklet.add(sighting)
+                self.tracklets.remove(later)
+        return tracklet
+
+    def _sightings(self, seconds: float, faces: Sequence[Face]) -> list[Sighting]:
+        edges = [edges_of(face.crop) for face in faces]
+        descriptions = {
+            index: tracklet.last.description
+            for index, face in enumerate(faces)
+            for tracklet in self.tracklets
+            if seconds - tracklet.last.description.seconds < _REPEAT_SECONDS
+            and _within_reach(tracklet, face, seconds)
+            and edges[index] @ tracklet.last.description.edges >= _REPEAT_COSINE
+        }
+        if new := [index for index in range(len(faces)) if index not in descriptions]:
+            features = describe(self.extractor, self.framing, [faces[index] for index in new])
+            for index, row, vector in zip(new, features, self.extractor.vectors(features), strict=True):
+                descriptions[index] = Description(seconds, row.copy(), vector.copy(), edges[index])
+        return [Sighting(seconds, face, descriptions[index]) for index, face in enumerate(faces)]
+
+
+def _within_reach(tracklet: Tracklet, face: Face, seconds: float) -> bool:
+    (x, y, width, height), (new_x, new_y, new_width, new_height) = tracklet.last.face.box, face.box
+    moved = math.dist((x + width / 2, y + height / 2), (new_x + new_width / 2, new_y + new_height / 2))
+    reach = _JITTER_WIDTHS + _WIDTHS_PER_SECOND * (seconds - tracklet.end)
+    return 0.5 < new_width / width < 2 and moved <= reach * width

@@ -1,91 +1,96 @@
-"""Watching a video file or a camera from start to end, and writing a copy with boxes and names."""
+"""Watching files, a camera or frames from start to end."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import numpy as np
-
 from eigenfaces.errors import InputError
-from eigenfaces.imaging.annotate import Mark, annotate_frame
-from eigenfaces.imaging.video import CODECS, Frame, Video, video_writer
+from eigenfaces.imaging.video import Frame, Video
+from eigenfaces.imaging.video_file import VideoFile
+from eigenfaces.imaging.video_writer import VideoWriter, check_video_name
 from eigenfaces.outputs import writing
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.runtime.progress import Progress
+from eigenfaces.video.marking import marked
+from eigenfaces.video.sources import GivenFrames, Source, open_video, split_source
 from eigenfaces.video.tracking import FRAMES_PER_SECOND
 from eigenfaces.video.tracks import Track, tracks
 
 
 def watch(
-    current: Callable[[], Snapshot],
-    source: str | os.PathLike[str] | int,
-    annotate: Path | None,
-    progress: Progress | None,
+    current: Callable[[], Snapshot], source: Source, annotate: Path | None, progress: Progress | None
 ) -> Iterator[Track]:
-    """The tracks as they end. Ctrl-C ends a camera's footage as the last frame ends a file's."""
-    with ExitStack() as outputs:
-        video = outputs.enter_context(Video(source))
-        target = outputs.enter_context(writing(_video_name(annotate))) if annotate else None
-        frames, original, found = (
-            video.frames(FRAMES_PER_SECOND, colour=bool(target and video.is_live)),
-            source,
-            [],
+    """The tracks as they end. A video that cannot be read is reported after the others have been watched."""
+    sources, errors = split_source(source), []
+    if annotate and len(sources) > 1:
+        raise InputError(f"{annotate}: a marked copy is of one video, but {len(sources)} were given")
+    for each in sources:
+        try:
+            with open_video(each) as video:
+                if annotate:
+                    yield from _watch_and_mark(current, video, check_video_name(annotate), progress)
+                else:
+                    yield from _watch(current, video, video.frames(FRAMES_PER_SECOND), progress)
+        except InputError as error:
+            errors.append(error)
+    if errors:
+        raise InputError("; ".join(dict.fromkeys(map(str, errors)))) if errors[1:] else errors[0]
+
+
+def _watch(
+    current: Callable[[], Snapshot], video: Video, frames: Iterable[Frame], progress: Progress | None
+) -> Iterator[Track]:
+    if video.is_camera:
+        # Ctrl-C ends a camera's footage as the last frame ends a file's. Reading ahead would delay answers.
+        with suppress(KeyboardInterrupt):
+            yield from tracks(current, frames, video.name, read_ahead=False)
+    else:
+        file = None if isinstance(video, GivenFrames) else video.name
+        yield from tracks(current, _reported(frames, video, "Watching", progress), file)
+
+
+def _watch_and_mark(
+    current: Callable[[], Snapshot], video: Video, path: Path, progress: Progress | None
+) -> Iterator[Track]:
+    """Names are known only when tracks end, so the video is read twice. What is not a file is recorded."""
+    found: list[Track] = []
+    failure = None
+    with writing(path) as target:
+        original = (
+            Path(video.name) if isinstance(video, VideoFile) else target.with_name(f"{target.name}.mkv")
         )
-        with ExitStack() as watching:
-            if video.is_live:
-                watching.enter_context(suppress(KeyboardInterrupt))
-                if target:
-                    # Names are known only when a track ends, so record first and mark afterwards.
-                    original = target.with_name(f"unmarked-{target.name}")
-                    frames = _recorded(
-                        frames, watching.enter_context(video_writer(original, FRAMES_PER_SECOND))
-                    )
-            elif progress:
-                frames = _reported(frames, progress, "Watching", video.duration)
-            for track in tracks(current, frames, video.name, video.is_live):
-                found += [track] if target else []
-                yield track
-        if target:
-            _write_marked(original, target, found, progress)
+        with ExitStack() as recording:
+            frames = video.frames(FRAMES_PER_SECOND)
+            if not isinstance(video, VideoFile):
+                frames = _recorded(frames, recording.enter_context(VideoWriter(original, FRAMES_PER_SECOND)))
+            try:
+                for track in _watch(current, video, frames, progress):
+                    found.append(track)
+                    yield track
+            except InputError as error:
+                # What a camera saw before it stopped cannot be had again, so that copy is still written.
+                if not (video.is_camera and found):
+                    raise
+                failure = error
+        if not original.exists():
+            raise InputError(f"{video.name}: gave no frame, so {path} was not written")
+        with VideoFile(original) as again, VideoWriter(target, again.fps) as writer:
+            for frame in marked(_reported(again.frames(), again, "Writing", progress), found):
+                writer.write(frame)
+    if failure:
+        raise failure
 
 
-def _video_name(path: Path) -> Path:
-    if path.suffix.lower() not in CODECS:
-        raise InputError(f"{path}: a video's name must end in one of {', '.join(CODECS)}")
-    return path
-
-
-def _recorded(frames: Iterable[Frame], write: Callable[[np.ndarray], None]) -> Iterator[Frame]:
-    written = 0
+def _recorded(frames: Iterable[Frame], writer: VideoWriter) -> Iterator[Frame]:
     for frame in frames:
-        # Repeating a frame after a delay keeps the recording's clock with the tracks'.
-        while written <= round(frame.seconds * FRAMES_PER_SECOND):
-            write(frame.pixels)
-            written += 1
+        writer.write(frame)
         yield frame
 
 
-def _reported(frames: Iterable[Frame], progress: Progress, stage: str, duration: float) -> Iterator[Frame]:
+def _reported(
+    frames: Iterable[Frame], video: Video, stage: str, progress: Progress | None
+) -> Iterator[Frame]:
     for frame in frames:
-        progress(f"{stage} (seconds)", int(frame.seconds), int(duration))
+        if progress and video.duration:
+            progress(f"{stage} (seconds)", int(frame.seconds), int(video.duration))
         yield frame
-
-
-def _write_marked(
-    source: str | os.PathLike[str] | int, target: Path, found: Sequence[Track], progress: Progress | None
-) -> None:
-    paths = [(track, np.array([[seconds, *box] for seconds, box in track.boxes]).T) for track in found]
-    with Video(source) as video, video_writer(target, video.fps) as write:
-        frames = video.frames(colour=True)
-        for seconds, rgb in _reported(frames, progress, "Writing", video.duration) if progress else frames:
-            marks = [
-                Mark(
-                    [round(np.interp(seconds, times, side)) for side in sides],
-                    track.name or "unknown",
-                    track.outcome,
-                )
-                for track, (times, *sides) in paths
-                if times[0] - 0.01 <= seconds < times[-1] + 0.9 / FRAMES_PER_SECOND
-            ]
-            write(annotate_frame(rgb, marks) if marks else rgb)

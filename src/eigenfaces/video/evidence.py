@@ -1,0 +1,88 @@
+"""One answer for a tracklet, from the mean scores of its frames.
+
+A mean varies no more than a single frame does, so one test of it keeps the false-accept rate for the whole
+track. Testing each frame would give a stranger a new chance in every one.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.calibration.decision import Judgement
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import decide_photo, features_of, matches_for
+from eigenfaces.recognition.reading import Reading
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.video.tracklets import Sighting, Tracklet
+
+# A tracklet is of a face if this share of its frames pass the face test.
+_FACE_SHARE = 0.25
+
+
+class Evidence(NamedTuple):
+    """A tracklet's frames, summed up as if they were one face."""
+
+    scores: np.ndarray  # (p,)
+    thresholds: np.ndarray  # (p,)
+    residual: float
+    is_face: bool
+    flaw: str | None  # why no frame was good enough to judge
+    is_detected: bool  # a detector vouches for most frames
+    vector: np.ndarray  # (d,) the mean under the tracker's extractor, of unit length
+    typical: Sighting  # the frame nearest to that mean
+    features: np.ndarray  # that frame's, under the gallery's extractor
+
+
+def weigh(snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | None = None) -> Evidence:
+    """Frames too poor to judge are left out, unless all are. `identity` names the tracker's extractor."""
+    faces = [sample.face for sample in tracklet.samples]
+    tracked = np.array([sample.description.features for sample in tracklet.samples])
+    features = features_of(snapshot, Reading(None, faces, tracked, identity))
+    frames = snapshot.judge(features, faces, rate)
+    is_good = frames.is_face & np.array([flaw is None for flaw in frames.flaws])
+    # An infinite threshold marks a frame whose scores cannot be trusted.
+    is_trusted = is_good & np.isfinite(frames.thresholds).any(axis=1)
+    used = np.flatnonzero(is_trusted if is_trusted.any() else is_good if is_good.any() else ~is_good)
+    vectors = tracklet.vectors()[used]
+    mean = vectors.mean(axis=0)
+    typical = used[(vectors @ mean).argmax()]
+    flaws = Counter(flaw for flaw in frames.flaws if flaw)
+    return Evidence(
+        frames.scores[used].mean(axis=0),
+        frames.thresholds[used].mean(axis=0),
+        float(frames.residuals[used].mean()),
+        bool(frames.is_face.mean() >= _FACE_SHARE),
+        flaws.most_common(1)[0][0] if flaws and not is_good.any() else None,
+        2 * sum(face.is_sure for face in faces) >= len(faces),
+        mean / (np.linalg.norm(mean) or 1),
+        tracklet.samples[typical],
+        features[typical],
+    )
+
+
+def decide_together(
+    snapshot: Snapshot, seen: Sequence[Evidence], taken: Collection[str] = (), rate: float | None = None
+) -> list[Match]:
+    """Decide tracklets that are in view at once, as the faces of one photo are decided.
+
+    `taken` are the names that others in view have already been given for good.
+    """
+    rows = [*seen, *(_holder(snapshot.index(name), seen[0]) for name in taken if name in snapshot.names)]
+    judgement = Judgement(
+        scores=np.array([row.scores for row in rows]),
+        thresholds=np.array([row.thresholds for row in rows]),
+        residuals=np.array([row.residual for row in rows]),
+        is_face=np.array([row.is_face for row in rows]),
+        flaws=[row.flaw for row in rows],
+    )
+    features = np.array([row.features for row in rows])
+    decisions = decide_photo(snapshot, features, judgement, [row.is_detected for row in rows], rate=rate)
+    return matches_for(snapshot, features, judgement, decisions[: len(seen)], 0)
+
+
+def _holder(person: int, like: Evidence) -> Evidence:
+    """Stands in for a tracklet that has this person's name and cannot lose it."""
+    scores = np.where(np.arange(len(like.scores)) == person, np.inf, -np.inf)
+    return like._replace(scores=scores, is_face=True, flaw=None)
