@@ -7,7 +7,9 @@ from eigenfaces.calibration.decision import Judgement, decide
 def judgement(scores, is_face=True, flaw=None):
     scores = np.array(scores, float)
     count = len(scores)
-    return Judgement(scores, np.full_like(scores, 0.4), np.zeros(count), np.full(count, is_face), [flaw] * count)
+    return Judgement(
+        scores, np.full_like(scores, 0.4), np.zeros(count), np.full(count, is_face), [flaw] * count
+    )
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,9 @@ def test_crops_keep_local_and_never_download(kind, cast, monkeypatch):
     monkeypatch.delenv("EIGENFACES_SFACE", raising=False)
     monkeypatch.delenv("EIGENFACES_YUNET", raising=False)
     with Gallery("g") as gallery:
-        report = gallery.enroll_all({name: paths[:3] for name, paths in cast.items()} if kind == "faces" else crowd(range(3)))
+        report = gallery.enroll_all(
+            {name: paths[:3] for name, paths in cast.items()} if kind == "faces" else crowd(range(3))
+        )
         assert (gallery.summary()["method"], report.notes, any(asked)) == ("local", [], False)
 
 
@@ -127,7 +129,9 @@ def test_a_change_describes_only_its_new_pictures(sface, cast, monkeypatch):
     described, describe = [], DeepFeatures.describe
     with Gallery("g") as gallery:
         gallery.enroll_all("photos")
-        monkeypatch.setattr(DeepFeatures, "describe", lambda *both: described.extend(both[1]) or describe(*both))
+        monkeypatch.setattr(
+            DeepFeatures, "describe", lambda *both: described.extend(both[1]) or describe(*both)
+        )
         gallery.enroll("Dee", photo(cast["Dee"][0]))
         gallery.forget("Ben")
         gallery.refit()
@@ -138,7 +142,11 @@ def test_forgetting_erases_portraits_and_features(sface, cast):
     with Gallery("g") as gallery, Gallery("never") as never:
         gallery.enroll_all("photos")
         with gallery.writer.database.read() as records:
-            parts = [records.part(part, picture) for part in ("portraits", "features", "places") for picture in gallery.faces("Ben")]
+            parts = [
+                records.part(part, picture)
+                for part in ("portraits", "features", "places")
+                for picture in gallery.faces("Ben")
+            ]
         secrets = [part[-40:] for part in parts]
         assert all(secret in gallery.path.read_bytes() for secret in secrets)
         gallery.forget("Ben")

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery
-from eigenfaces.gallery import enrolment
 from eigenfaces.gallery import intake, model_update
 from eigenfaces.recognition.reading import Reader
 from tests.generated import CROP_METHODS, crowd, pictures_of

@@ -8,7 +8,9 @@ from tests.generated import pictures_of
 def vectors_of(person, count, first=0):
     """Rows (count, 64) around a point that is the person's own."""
     centre = np.random.default_rng([1, person]).normal(size=64)
-    return np.array([centre + 0.5 * np.random.default_rng([2, person, first + n]).normal(size=64) for n in range(count)])
+    return np.array(
+        [centre + 0.5 * np.random.default_rng([2, person, first + n]).normal(size=64) for n in range(count)]
+    )
 
 
 def filled(path, people, **options):

@@ -295,7 +295,9 @@ class Records:
         return row and row[0]
 
     def _damaged(self, what: str, way_out: str) -> DamageError:
-        return (DamageError if way_out == REPAIR else LossError)(f"{self.location}: {what} damaged; {way_out}")
+        return (DamageError if way_out == REPAIR else LossError)(
+            f"{self.location}: {what} damaged; {way_out}"
+        )
 
 
 def _settings_checksum(texts: Mapping[str, str]) -> str:
