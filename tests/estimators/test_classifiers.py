@@ -51,6 +51,49 @@ def test_subspace_distances_are_least_squares_residuals(shuffled):
         np.testing.assert_allclose(found[:, column], expected, rtol=1e-4)
 
 
+def test_a_subspaces_means_and_bases_give_the_least_squares_fit(shuffled):
+    rows, names, probes = shuffled
+    model = SubspaceClassifier().fit(rows, names)
+    for name, mean, basis in zip(model.classes_, model.means_, model.bases_, strict=True):
+        own = rows[names == name]
+        np.testing.assert_allclose(mean, own.mean(axis=0))
+        assert basis.shape == (3, rows.shape[1])
+        span, targets = (own - own.mean(axis=0)).T, (probes - mean).T
+        np.testing.assert_allclose(
+            basis.T @ (basis @ targets), span @ np.linalg.lstsq(span, targets)[0], atol=1e-2
+        )
+
+
+@pytest.mark.parametrize("components", [None, 4, 0.8])
+@pytest.mark.parametrize("cuts", [[1, 2, 3, 200], [150, 151]])
+def test_subspaces_fitted_in_parts_equal_one_fit(components, cuts):
+    digits, values = load_digits(return_X_y=True)
+    digits, values, probes = digits[399::-1], values[399::-1], digits[400:450]
+    whole, grown = SubspaceClassifier(components).fit(digits, values), SubspaceClassifier(components)
+    for rows, labels in zip(np.split(digits.copy(), cuts), np.split(values, cuts), strict=True):
+        grown.partial_fit(rows, labels)
+        rows[:] = 0
+    np.testing.assert_array_equal(grown.classes_, whole.classes_)
+    np.testing.assert_allclose(grown.means_, whole.means_)
+    np.testing.assert_allclose(np.vstack(grown.bases_), np.vstack(whole.bases_), atol=1e-9)
+    np.testing.assert_allclose(grown.distances(probes), whole.distances(probes), rtol=1e-6)
+
+
+def test_a_refused_batch_changes_nothing(shuffled):
+    rows, names, probes = shuffled
+    model = SubspaceClassifier().fit(rows, names)
+    before = model.distances(probes)
+    for batch, labels, cause in [
+        (np.vstack([probes[0], probes[1] * np.nan]), [names[0], "somebody new"], "NaN"),
+        (probes[:1], [7], "labels of type"),
+        (probes[:1, 1:], names[:1], "features"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            model.partial_fit(batch, labels)
+    np.testing.assert_array_equal(model.classes_, np.unique(names))
+    np.testing.assert_array_equal(model.distances(probes), before)
+
+
 def test_one_class_tells_twos_from_other_digits():
     digits, values = load_digits(return_X_y=True)
     seen = np.flatnonzero(values == 2)[::2]

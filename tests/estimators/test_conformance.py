@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import check_is_fitted
 
 from eigenfaces.estimators import (
     EigenfaceClassifier,
@@ -29,6 +31,23 @@ def test_scikit_learns_own_checks_pass(estimator):
     results = check_estimator(estimator, on_skip=None, on_fail=None)
     assert len(results) > 40
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize(
+    "kind", [Eigenfaces, EigenfaceClassifier, FisherfaceClassifier, SubspaceClassifier, LocalFeatures]
+)
+@pytest.mark.parametrize("fitted_before", [False, True])
+def test_after_a_failed_fit_an_estimator_is_not_fitted(faces, kind, fitted_before):
+    images, names = faces[0][:8], faces[1][:8]
+    for call in {"fit", "fit_transform"} & set(dir(kind)):
+        estimator = kind().fit(images, names) if fitted_before else kind()
+        with pytest.raises(ValueError, match="NaN"):
+            getattr(estimator, call)(images * np.nan, names)
+        with pytest.raises(NotFittedError):
+            check_is_fitted(estimator)
+        for use in {"predict", "transform", "inverse_transform", "residual", "distances"} & set(dir(kind)):
+            with pytest.raises(NotFittedError):
+                getattr(estimator, use)(images)
 
 
 @pytest.mark.parametrize("classifier", [EigenfaceClassifier(), FisherfaceClassifier(), SubspaceClassifier()])

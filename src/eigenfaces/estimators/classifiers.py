@@ -1,4 +1,4 @@
-"""The three classical recognisers as classifiers. Each names the nearest class, and refuses nobody."""
+"""Eigenfaces and Fisherfaces as classifiers. Each names the nearest class, and refuses nobody."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -12,14 +12,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from eigenfaces.errors import InputError
-from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit
+from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit, unfitted_on_failure
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.neighbours import group_distances
 from eigenfaces.linalg.solve import fit_with_weights
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS
 from eigenfaces.models.fisherfaces import SHRINKAGE, discriminant
-from eigenfaces.models.scorer import BATCH, Templates
-from eigenfaces.models.subspaces import Subspaces
 
 
 class NearestClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -28,15 +26,10 @@ class NearestClassifier(ClassifierMixin, BaseEstimator, ABC):
     def __init__(self, n_components: Components = None) -> None:
         self.n_components = n_components
 
+    @unfitted_on_failure
     def fit(self, X: Any, y: Any) -> Self:
-        if (components := checked_components(self.n_components)) == 0:
-            raise InputError("n_components is 0; give at least 1")
-        rows, y = rows_to_fit(self, X), column_or_1d(y, warn=True)
-        check_consistent_length(rows, y)
-        assert_all_finite(y, input_name="y")
-        if y.dtype.kind not in "uiU":  # scikit-learn would take one picture each for a regression, and warn
-            check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        components, rows = self._components(), rows_to_fit(self, X)
+        self.classes_, labels = np.unique(self._checked_labels(rows, y), return_inverse=True)
         self._fit(rows, labels, components)
         return self
 
@@ -62,6 +55,19 @@ class NearestClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags.input_tags.three_d_array = True
         return tags
 
+    def _components(self) -> Components:
+        if (components := checked_components(self.n_components)) == 0:
+            raise InputError("n_components is 0; give at least 1")
+        return components
+
+    def _checked_labels(self, rows: np.ndarray, y: Any) -> np.ndarray:
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(rows, y)
+        assert_all_finite(y, input_name="y")
+        if y.dtype.kind not in "uiU":  # scikit-learn would take one picture each for a regression, and warn
+            check_classification_targets(y)
+        return y
+
     @abstractmethod
     def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None: ...
 
@@ -80,13 +86,10 @@ class EigenfaceClassifier(NearestClassifier):
         self._keep(weights, labels)
 
     def _keep(self, points: np.ndarray, labels: np.ndarray) -> None:
-        order, self._starts = _by_class(labels)
-        self._points = points[order]
-        self.mean_, self.components_, self.n_components_ = (
-            self._space.mean,
-            self._space.basis,
-            points.shape[1],
-        )
+        self._points = points[np.argsort(labels, kind="stable")]
+        self._starts = np.cumsum([0, *np.bincount(labels)])
+        self.mean_, self.components_ = self._space.mean, self._space.basis
+        self.n_components_ = points.shape[1]
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
         return group_distances(self._space.project(rows), self._points, self._starts)
@@ -118,37 +121,3 @@ class FisherfaceClassifier(EigenfaceClassifier):
         directions = discriminant(weights, labels, components, self.shrinkage)
         self._space = replace(space, basis=directions.T @ space.basis)
         self._keep(weights @ directions, labels)
-
-
-class SubspaceClassifier(NearestClassifier):
-    """The class whose own mean and basis leave the smallest least-squares residual. One class is enough.
-
-    n_components: the most that a class may have, as a count or a share of its variance; None for 25.
-    """
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True  # in the checks' two dimensions, all flats cross
-        return tags
-
-    def _fit(self, rows: np.ndarray, labels: np.ndarray, components: Components) -> None:
-        order, starts = _by_class(labels)
-        rows = rows[order]
-        assert_all_finite(rows, input_name="X")
-        method = Subspaces.fit(rows, labels[order], components)
-        # A flat that filled the whole space would fit everything.
-        self._method = replace(method, rank=min(method.rank, rows.shape[1] - 1))
-        classes = np.split(rows, starts[1:-1])
-        # Only a crowd is rescored from its pictures.
-        pictures = classes if len(method.shared) else []
-        self._templates = Templates.stack(self._method.templates(classes), pictures.__getitem__)
-        self.n_components_ = self._method.rank
-
-    def _distances(self, rows: np.ndarray) -> np.ndarray:
-        batches = (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
-        return -np.concatenate([self._method.compare(batch, self._templates).scores for batch in batches])
-
-
-def _by_class(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order (n,) that groups the rows by class, and where each group starts (classes + 1,)."""
-    return np.argsort(labels, kind="stable"), np.cumsum([0, *np.bincount(labels)])

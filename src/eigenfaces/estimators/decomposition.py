@@ -9,11 +9,12 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from eigenfaces.errors import InputError
-from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit
+from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit, unfitted_on_failure
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.linalg.merge import update_eigenspace
 from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
+from eigenfaces.runtime.sources import RowSource
+from eigenfaces.training.fitting import update_from_source
 
 
 class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -50,6 +51,7 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
 
+    @unfitted_on_failure
     def fit(self, X: Any, y: Any = None) -> Self:
         return self._keep(fit_eigenspace(rows_to_fit(self, X), self._request()))
 
@@ -57,8 +59,10 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         """Add a batch of any size. Exact but for the directions that earlier batches had to drop."""
         if not hasattr(self, "components_"):
             return self.fit(X)
-        return self._keep(update_eigenspace(self._space, rows_like_fitted(self, X), self._request()))
+        more = RowSource(rows_like_fitted(self, X))
+        return self._keep(update_from_source(self._space, more, self._request()))
 
+    @unfitted_on_failure
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         space, weights = fit_with_weights(rows_to_fit(self, X), self._request())
         self._keep(space)

@@ -1,4 +1,4 @@
-"""The default method's local features as a transformer."""
+"""The `local` method's features as a transformer."""
 
 from typing import Any, Self
 
@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_array
 
 from eigenfaces.errors import InputError
-from eigenfaces.estimators.validation import rows_like_fitted, rows_to_fit
+from eigenfaces.estimators.validation import rows_like_fitted, rows_to_fit, unfitted_on_failure
 from eigenfaces.features.local import describe
 from eigenfaces.imaging.pixels import to_bytes
 
@@ -23,6 +23,7 @@ class LocalFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def __init__(self, image_shape: tuple[int, int] | None = None) -> None:
         self.image_shape = image_shape
 
+    @unfitted_on_failure
     def fit(self, X: Any, y: Any = None) -> Self:
         rows = self._checked(rows_to_fit(self, X))
         if not (shape := self.image_shape or self.image_shape_):

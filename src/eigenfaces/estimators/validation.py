@@ -1,13 +1,31 @@
 """scikit-learn's checks of X, without its copies and its pass over every pixel."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from eigenfaces.errors import InputError
+
+Result = TypeVar("Result")
+
+
+def unfitted_on_failure(fit: Callable[..., Result]) -> Callable[..., Result]:
+    """A fit that fails leaves the estimator unfitted, and not with parts of two fits."""
+
+    @wraps(fit)
+    def guarded(estimator: Any, *arguments: Any, **options: Any) -> Result:
+        try:
+            return fit(estimator, *arguments, **options)
+        except BaseException:
+            for name in [name for name in vars(estimator) if name.endswith("_")]:
+                delattr(estimator, name)
+            raise
+
+    return guarded
 
 
 def rows_to_fit(estimator: Any, X: Any) -> np.ndarray:
