@@ -10,7 +10,8 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from eigenfaces.errors import InputError, LimitError
+from eigenfaces.errors import InputError
+from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.imaging.decoder import Decoded, decode, reduction_for
 from eigenfaces.imaging.limits import MAX_BYTES as MAX_BYTES
 from eigenfaces.imaging.limits import MAX_PIXELS as MAX_PIXELS
@@ -69,7 +70,7 @@ class Picture:
         return image
 
     def rgb(self, side: int | None = None) -> np.ndarray:
-        """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to a longer side of `side`."""
+        """uint8 (height, width, 3), decoded on each call. A JPEG may come reduced, down to `side`."""
         scale = side / max(self.size) if side else 1
         image = decode(self.source, self.name, lambda _: scale, "RGB").colour
         assert image is not None
@@ -151,8 +152,9 @@ def _read(path: Path, name: str) -> bytes:
         status = path.stat()
         if stat.S_ISREG(status.st_mode):
             check_bytes(status.st_size, name)
-            return path.read_bytes()
-    except LimitError:
+            with not_a_gallery(path):
+                return path.read_bytes()
+    except InputError:
         raise
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from error

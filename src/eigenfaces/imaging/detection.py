@@ -90,9 +90,6 @@ def non_maximum_suppression(boxes: np.ndarray, costs: np.ndarray, overlap: float
     return kept
 
 
-apart = non_maximum_suppression
-
-
 def view(
     picture: Picture, scale: float, degrees: float = 0, margin: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -146,6 +146,12 @@ class Framing:
             raise InputError(f"{picture.name}: no face lies at {list(box)}")
         return self._aligned(picture, face, wants)
 
+    def recut(self, stored: np.ndarray) -> Face | None:
+        """The face in a stored portrait, found by this framing's detector and cut anew, if it is found."""
+        picture = load_picture(stored, "portrait", colour=True)
+        face = self.finder and at_point(self.finder.find(picture), portrait.LANDMARKS.mean(axis=0))
+        return self._aligned(picture, face, "both") if face else None
+
     def _find(self, picture: Picture) -> list[Detection] | None:
         """The faces to cut out, or None if the picture is itself a crop."""
         if self.mode == "photos" and self.finder:
@@ -218,15 +224,22 @@ class Framing:
 
 
 def decide_framing(
-    pictures: list[Picture], mode: str | None = None, size: tuple[int, int] | None = None
+    pictures: list[Picture],
+    mode: str | None = None,
+    size: tuple[int, int] | None = None,
+    *,
+    on_pixels: bool = False,
 ) -> Framing:
-    """A new gallery's framing, from a sample of its first pictures and whatever the user chose."""
+    """A new gallery's framing, from a sample of its first pictures and whatever the user chose.
+
+    `on_pixels` says that a textbook method will compare pixels, so that faces of one size stay as they are.
+    """
     mode, size = mode and checked_mode(mode), None if size is None else checked_size(size)
     if mode != "photos":
         if not pictures:
             raise InputError("there is no readable picture to start the gallery from")
         finder = best_finder(download=False) if extras.installed("photos") else None
-        are_crops, landmarks = survey(pictures, None if mode else finder)
+        are_crops, landmarks = survey(pictures, None if mode else finder, on_pixels)
         if mode or are_crops:
             native = usual_size(pictures)
             size = size or size_within(native, _MAX_OWN_SIDE)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenfaces.errors import InputError
+from eigenfaces.gallery_locks import not_a_gallery
 
 
 class Network(NamedTuple):
@@ -100,5 +101,5 @@ def _download(network: Network, folder: Path) -> bytes:
 
 
 def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with not_a_gallery(path), path.open("rb") as file:
         return file.read(_MAX_BYTES)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from eigenfaces.imaging.decode import resize
-from eigenfaces.imaging.detection import apart
+from eigenfaces.imaging.detection import non_maximum_suppression
 from eigenfaces.models.face_map import MARGIN, FaceMap
 
 # Larger pictures are searched from this size down, which bounds the time and the memory.
@@ -45,7 +45,7 @@ def search(face_map: FaceMap, grey: np.ndarray, top: int | None = None) -> Searc
         distances.append(depths)
         _paint(nearest, level, size, face_map.window)
     all_boxes, all_distances = np.concatenate(boxes), np.concatenate(distances)
-    kept = apart(all_boxes, all_distances, _OVERLAP, min(top or MOST_FINDS, MOST_FINDS))
+    kept = non_maximum_suppression(all_boxes, all_distances, _OVERLAP, min(top or MOST_FINDS, MOST_FINDS))
     return Search(all_boxes[kept], all_distances[kept], nearest)
 
 

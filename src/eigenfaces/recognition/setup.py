@@ -40,7 +40,8 @@ class Setup(NamedTuple):
 def set_up(settings: Settings, pictures: Sequence[Picture]) -> Setup:
     """The framing, the method and its extractor. Only photos, or asking for `deep`, cause a download."""
     extractor = required_extractor(settings.features) if settings.features else None
-    framing = decide_framing(list(pictures), settings.mode, settings.size)
+    on_pixels = extractor is not None and extractor.is_pixels
+    framing = decide_framing(list(pictures), settings.mode, settings.size, on_pixels=on_pixels)
     if extractor:
         check_suited(extractor, framing)
         return Setup(settings, framing, extractor)
