@@ -4,6 +4,7 @@ import sys
 from importlib.util import find_spec
 
 from eigenfaces.errors import MissingExtraError
+from eigenfaces.memory_limits import require_memory
 
 _MODULES = {
     "cluster": ("distributed",),
@@ -24,8 +25,9 @@ def installed(extra: str) -> bool:
 
 
 def require(extra: str, purpose: str) -> None:
-    """Raise an error with the install command unless the extra is present."""
+    """Raise an error with the install command unless the extra is present, and has the memory to load."""
     if not installed(extra):
         raise MissingExtraError(
             f'{purpose} needs the {extra} extra: in the eigenfaces folder, run pip install ".[{extra}]"'
         )
+    require_memory(extra, purpose)

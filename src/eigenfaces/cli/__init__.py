@@ -9,6 +9,7 @@ import click
 
 from eigenfaces.cli.output import printable
 from eigenfaces.errors import EigenfacesError
+from eigenfaces.imaging.limits import allow_large_pictures
 
 COMMANDS = (
     "demo",
@@ -66,6 +67,7 @@ def main() -> None:
       eigenfaces enroll club.gallery photos/
       eigenfaces identify club.gallery party.jpg
     """
+    allow_large_pictures()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives redirected output a code page that lacks most scripts.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -87,7 +87,8 @@ def enrol(
             raise InputError(f"{writer.database.path}: {HOLDS_VECTORS}")
         _check_memory(inputs, setup, setup.framing, job.memory)
         stills = list(_with_stills(inputs, Reader(setup.framing, setup.extractor), report))
-        intake = Intake(writer, setup, stills, report, box if number is None else number, not dry_run)
+        choice = box if number is None else number
+        intake = Intake(writer, setup, stills, report, choice, not dry_run, keeps_features=not job.memory)
         # Pixels cannot tell a poor picture or a second person from another light.
         can_check = setup.framing.landmarks is not None and not setup.extractor.is_pixels
         reader = SubjectReader(

@@ -22,6 +22,7 @@ class Enrolment:
     notes: list[str] = field(default_factory=list)  # what else the user should know
     pictures: dict[str, list[int]] = field(default_factory=dict)  # name -> ids of the new pictures
     counter_example_ids: list[int] = field(default_factory=list)
+    held: dict[str, tuple[str, int]] = field(default_factory=dict)  # file in conflict -> (owner, picture id)
 
     @property
     def problems(self) -> list[Failure]:

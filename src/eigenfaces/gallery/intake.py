@@ -60,6 +60,7 @@ class Intake:
     report: Enrolment
     choice: object = None  # which face of each picture is taken
     may_stage: bool = True
+    keeps_features: bool = True  # in memory, so that the fit need not compute them again
     _waiting: dict[int, Sample] = field(default_factory=dict)
     _stamps: dict[int, bytes] = field(default_factory=dict)
     _features: dict[int, np.ndarray] = field(default_factory=dict)
@@ -84,7 +85,7 @@ class Intake:
         """Hold the sample of one input."""
         self._waiting[index] = sample._replace(features=None)
         self._waiting_bytes += sum(map(len, sample.parts.values()))
-        if sample.features is not None and len(self._features) * sample.features.nbytes < STAGE_BYTES:
+        if self.keeps_features and sample.features is not None and len(self._features) * sample.features.nbytes < STAGE_BYTES:
             self._features[index] = sample.features
         if time.monotonic() - self._staged_at > STAGE_SECONDS or self._waiting_bytes > STAGE_BYTES:
             self.stage()
@@ -160,6 +161,7 @@ class Intake:
                     f" {owner or 'a counter-example'}, so it was not added as {name or 'a counter-example'}"
                 )
                 self.report.conflicts.append(Failure(file, message))
+                self.report.held |= {file: (owner, held.id)} if owner else {}
                 return False
         return True
 
