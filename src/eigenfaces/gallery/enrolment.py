@@ -9,7 +9,6 @@ from itertools import chain
 import numpy as np
 
 from eigenfaces.calibration.footprint import affordable_sample
-from eigenfaces.calibration.quality import flaws
 from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.features.extractor import Described
 from eigenfaces.gallery.enrolment_report import Enrolment
@@ -17,12 +16,10 @@ from eigenfaces.gallery.intake import Intake, Sample
 from eigenfaces.gallery.model_update import HERE, Job, update_model
 from eigenfaces.gallery.review import review
 from eigenfaces.gallery.writer import Writer
-from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.imaging.video import is_clip
 from eigenfaces.methods import METHODS
-from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading, detected_widths
+from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading, SubjectReader, unfit_to_enrol
 from eigenfaces.recognition.setup import Setup, sample_pictures, set_up
 from eigenfaces.recognition.snapshot import NO_RATE, until_current
 from eigenfaces.sources.inputs import Failure, Images, Input, Inputs, gather
@@ -30,15 +27,6 @@ from eigenfaces.sources.names import clean_name
 from eigenfaces.sources.naming import NamesFrom
 
 NO_NAME = "nothing says who this is; give a name, or a folder with a sub-folder for each person"
-
-
-class SubjectReader(Reader):
-    """Takes one face from each picture: the chosen one, or else the one that is clearly its subject."""
-
-    def find(self, picture: Picture) -> list[Face]:
-        if self.box is None and self.number is None:
-            return [self.framing.enrolment_face(picture, self.wants)]
-        return super().find(picture)
 
 
 def labelled(
@@ -187,10 +175,8 @@ def _unfit(item: Input, reading: Reading, reader: Reader) -> str | None:
     """Why a face that was found cannot be enrolled."""
     if reading.faces[0].crop.shape != reader.framing.size[::-1]:
         return f"{item.file}: this face was cut for another gallery; enrol its photo instead"
-    if item.label and reader.extractor and reading.features is not None:
-        (flaw,) = flaws(reader.extractor, reading.features, detected_widths(reading.faces))
-        return flaw and f"{item.file}: the face is {flaw}"
-    return None
+    problem = unfit_to_enrol(reader.extractor, reading) if item.label and reader.extractor else None
+    return problem and f"{item.file}: {problem}"
 
 
 def _commit(intake: Intake, job: Job, *, keep: bool, check_faces: bool) -> None:

@@ -18,7 +18,7 @@ from eigenfaces.gallery.writer import Writer
 from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.recognition.identification import answer, answer_all, answer_vectors
+from eigenfaces.recognition.identification import answer, answer_all, answer_vectors, best_match
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import match_readings, reading_of
 from eigenfaces.recognition.settings import DECISION_OPTIONS, checked, chosen_mode
@@ -184,8 +184,7 @@ class Gallery:
 
     def verify(self, name: str, image: ImageLike) -> Match:
         """The face most like `name`, with its score for that person: `known` only if it is them."""
-        matches = until_current(lambda: answer(self.snapshot(), image, claim=name))
-        return max(matches, key=lambda match: (match.outcome == "known", match.score))
+        return best_match(until_current(lambda: answer(self.snapshot(), image, claim=name)))
 
     def explain(self, image: ImageLike, *, name: str | None = None) -> "list[Explanation]":
         """The evidence behind each face's answer. With `name`, behind whether it is that person."""

@@ -85,7 +85,11 @@ class Intake:
         """Hold the sample of one input."""
         self._waiting[index] = sample._replace(features=None)
         self._waiting_bytes += sum(map(len, sample.parts.values()))
-        if self.keeps_features and sample.features is not None and len(self._features) * sample.features.nbytes < STAGE_BYTES:
+        if (
+            self.keeps_features
+            and sample.features is not None
+            and len(self._features) * sample.features.nbytes < STAGE_BYTES
+        ):
             self._features[index] = sample.features
         if time.monotonic() - self._staged_at > STAGE_SECONDS or self._waiting_bytes > STAGE_BYTES:
             self.stage()

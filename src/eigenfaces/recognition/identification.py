@@ -10,10 +10,10 @@ from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import match_readings, match_vectors
-from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading
+from eigenfaces.recognition.reading import HOLDS_VECTORS, Reader, Reading, input_of
 from eigenfaces.recognition.setup import sample_pictures
 from eigenfaces.recognition.snapshot import Snapshot, until_current
-from eigenfaces.sources.inputs import Input, file_of
+from eigenfaces.sources.inputs import Input
 
 _BATCH_PICTURES = 64
 
@@ -32,7 +32,7 @@ def reader_for(snapshot: Snapshot, inputs: Sequence[Input], **choice: Any) -> Re
 
 def read_image(snapshot: Snapshot, image: ImageLike, box: Sequence[float] | None = None) -> Reading:
     """One picture's faces, or the one at `box`. Raises if it cannot be read."""
-    item = Input(image, file_of(image) or "")
+    item = input_of(image)
     return reader_for(snapshot, [item], box=box).read(item)
 
 
@@ -46,6 +46,11 @@ def answer(
     """One match for each face of a picture, or one `not_a_face`."""
     person = None if claim is None else snapshot.index(claim)
     return match_readings(snapshot, [read_image(snapshot, image, box)], top, person)[0]
+
+
+def best_match(matches: Sequence[Match]) -> Match:
+    """Among one picture's matches for one claim, the one that supports it best."""
+    return max(matches, key=lambda match: (match.outcome == "known", match.score))
 
 
 def answer_vectors(snapshot: Snapshot, vectors: Any, top: int) -> list[Match]:

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from eigenfaces.calibration.quality import flaws
 from eigenfaces.errors import InputError, MissingExtraError
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.imaging import portrait
-from eigenfaces.imaging.decode import Picture
+from eigenfaces.imaging.decode import ImageLike, Picture
 from eigenfaces.imaging.face import Face, Wants
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.runtime.parallel import ordered_map
-from eigenfaces.sources.inputs import Input
+from eigenfaces.sources.inputs import Input, file_of
 from eigenfaces.wording import counted
 
 HOLDS_VECTORS = "holds vectors, not pictures; use `enroll_vectors` and `identify_vectors`"
@@ -89,6 +90,27 @@ class Reader:
             return self.read(item)
         except (InputError, MissingExtraError) as error:
             return Reading(item.file, problem=str(error))
+
+
+class SubjectReader(Reader):
+    """Takes one face from each picture: the chosen one, or else the one that is clearly its subject."""
+
+    def find(self, picture: Picture) -> list[Face]:
+        if self.box is None and self.number is None:
+            return [self.framing.enrolment_face(picture, self.wants)]
+        return super().find(picture)
+
+
+def input_of(image: ImageLike | Face) -> Input:
+    """One picture in a path or in memory, or a face that is already cut."""
+    return Input(image, "" if isinstance(image, Face) else file_of(image) or "")
+
+
+def unfit_to_enrol(extractor: Extractor, reading: Reading) -> str | None:
+    """Why the one face that was read is too poor to stand for a person."""
+    assert reading.features is not None
+    (flaw,) = flaws(extractor, reading.features, detected_widths(reading.faces))
+    return flaw and f"the face is {flaw}"
 
 
 def describe(extractor: Extractor, framing: Framing, faces: Sequence[Face]) -> np.ndarray:

@@ -22,10 +22,11 @@ _GET_NETWORK = (
     "go online or set EIGENFACES_SFACE to a copy of face_recognition_sface_2021dec_int8bq.onnx"
     " from huggingface.co/opencv/face_recognition_sface"
 )
-NO_NETWORK = (
+WITHOUT_NETWORK = (
     f"The SFace network could not be fetched, so the method is {PLAIN_METHOD}, which names few unposed"
-    f" photos; {_GET_NETWORK}, then run `eigenfaces refit GALLERY --method {PHOTO_METHOD}`."
+    f" photos; {_GET_NETWORK}"
 )
+NO_NETWORK = f"{WITHOUT_NETWORK}, then run `eigenfaces refit GALLERY --method {PHOTO_METHOD}`."
 
 
 class Setup(NamedTuple):
