@@ -52,7 +52,7 @@ def recogniser_rows(images: np.ndarray, labels: np.ndarray, folder: Path) -> Ite
             basis, pixels = ours.getEigenVectors().T.astype("f4", order="C"), probe.ravel().astype("f4")
             floor = median_time(partial(basis.dot, pixels), 9, calls=50)
             yield faster("Its floor: the one product with the basis", floor, "OpenCV", times[1])
-        for ending in ("yml", "xml") if kind == "Eigen" else ():
+        for ending in ("yml", "xml") if k else ("yml",) if kind == "Eigen" else ():
             own, theirs = str(folder / f"ours.{ending}"), str(folder / f"theirs.{ending}")
             times = [median_time(partial(ours.write, own), 3), median_time(partial(peer.write, theirs), 3)]
             yield faster(f"`write` .{ending}, {title}", times[0], "OpenCV", times[1], 2)
@@ -85,6 +85,34 @@ def parity_rows(protocol: Path) -> Iterator[Row]:
         yield at_most(f"Largest relative gap in distance, {title}", np.abs(ours / theirs - 1).max(), 1e-4)
 
 
+def fisher_rows(images: np.ndarray, labels: np.ndarray) -> Iterator[Row]:
+    """How far Fisher's answers are from OpenCV's, beside how far OpenCV's own move after a shuffle."""
+    random = np.random.default_rng(0)
+    people = np.array([images[labels == label, ::4, ::4] for label in np.unique(labels)])
+
+    def answers(module, chosen: np.ndarray, order: np.ndarray) -> np.ndarray:
+        model = module.FisherFaceRecognizer_create()
+        model.train(list(np.concatenate(chosen[:, :5])[order]), (order // 5).astype(np.int32))
+        return np.array([model.predict(probe) for probe in np.concatenate(chosen[:, 5:])]).T
+
+    def differences(found: np.ndarray, expected: np.ndarray) -> str:
+        gaps = np.abs(found[:, 1] / expected[:, 1] - 1).max(axis=1)
+        return (
+            f"{np.sum(gaps > 1e-4)} trainings differ, by up to {gaps.max():.1%}; "
+            f"{np.sum(found[:, 0] != expected[:, 0])} of {found[:, 0].size:,} labels"
+        )
+
+    for count in (2, 3, 4, 5, 10, 20):
+        order, runs = np.arange(5 * count), []
+        for _ in range(40):
+            chosen = random.permutation(people)[:count]
+            trainings = [(cv2.face, order), (face, order), (cv2.face, random.permutation(order))]
+            runs.append([answers(module, chosen, each) for module, each in trainings])
+        theirs, ours, shuffled = np.array(runs).swapaxes(0, 1)
+        work = f"Fisher against OpenCV, 40 trainings of {count} people"
+        yield Row(work, differences(ours, theirs), f"OpenCV shuffled: {differences(shuffled, theirs)}")
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--only", choices=["sklearn", "opencv"], help="run one half")
@@ -96,6 +124,7 @@ def main() -> None:
         rows += pca_rows(load(arguments.data / "yaleb")[0], 150, 3.5)
     if arguments.only != "sklearn":
         rows += parity_rows(arguments.data / "protocols" / "att-5")
+        rows += fisher_rows(images, labels)
         with tempfile.TemporaryDirectory() as folder:
             rows += recogniser_rows(images, labels, Path(folder))
     report(rows)

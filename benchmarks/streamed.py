@@ -80,8 +80,10 @@ def rows(case: Case, data: Path, folder: Path, scale: float) -> Iterator[Row]:
 
 def add_size_options(options: argparse.ArgumentParser) -> None:
     options.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), help="the rows to run")
-    options.add_argument("--scale", type=float, default=1, help="the share of the images to use")
-    options.add_argument("--keep", type=Path, help="a folder that keeps the generated images (7.4 GB)")
+    options.add_argument(
+        "--scale", type=float, default=0.1, help="the share of the images; 1 is the full size"
+    )
+    options.add_argument("--keep", type=Path, help="a folder that keeps the images (7.4 GB at full size)")
 
 
 def main() -> None:
