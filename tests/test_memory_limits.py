@@ -5,7 +5,7 @@ import pytest
 
 from eigenfaces import memory_limits
 from eigenfaces.errors import LimitError
-from eigenfaces.memory_limits import affordable_threads, limits, require_memory
+from eigenfaces.memory_limits import affordable_threads, has_memory_for, limits, require_memory
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
 
@@ -65,8 +65,10 @@ def test_cgroups_of_both_versions_are_read(tmp_path, monkeypatch, groups, files,
 def test_a_small_container_gets_fewer_threads_and_a_smaller_one_no_photos(monkeypatch):
     monkeypatch.setattr(memory_limits, "_cgroup_limit", lambda: 800_000_000)
     assert affordable_threads(8) == 2
+    assert has_memory_for("fast")
     monkeypatch.setattr(memory_limits, "_cgroup_limit", lambda: 200_000_000)
     assert affordable_threads(8) == 1
+    assert not has_memory_for("fast")
     require_memory("base", "anything")
     with pytest.raises(LimitError, match=r"finding faces needs at least 350 MB.* 200 MB by its container"):
         require_memory("photos", "finding faces")

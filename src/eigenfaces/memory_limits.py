@@ -28,6 +28,7 @@ _LEAST = {
     "photos": Amounts(750, 450, 350),
     "video": Amounts(950, 550, 400),
     "web": Amounts(1100, 600, 400),
+    "fast": Amounts(2500, 1200, 700),
 }
 _ROOT = Path("/")
 
@@ -51,6 +52,11 @@ def require_memory(work: str, purpose: str) -> None:
                 f"{purpose} needs at least {least:,} MB of memory, "
                 f"but this process is held to {limit // 1e6:,.0f} MB by {name}; raise that limit"
             )
+
+
+def has_memory_for(extra: str) -> bool:
+    """Whether the limits leave room for an extra that work can do without."""
+    return all(limit >= least * 1e6 for limit, least in zip(limits(), _LEAST[extra], strict=True))
 
 
 def affordable_threads(wanted: int) -> int:
