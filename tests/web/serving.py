@@ -83,3 +83,7 @@ def photo_of(*paths):
         centre = 640 * (2 * place - 1) // (2 * len(paths))
         scene.paste(Image.open(path).resize((184, 224), Image.Resampling.BICUBIC), (centre - 92, 128))
     return scene
+
+
+def counts(client):
+    return {person["name"]: person["images"] for person in client.get("/api/people").json()}

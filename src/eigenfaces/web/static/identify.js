@@ -35,7 +35,7 @@ export function show(photo) {
   byId("identify-view").classList.toggle("has-photos", batch.photos.length > 0);
   byId("batch").hidden = Boolean(opened) || !batch.photos.length;
   byId("photo-steps").hidden = isSingle;
-  if (!opened) tiles.append(...batch.photos.map((each) => card(addressOf("identify", each), NO_PICTURE, "", each.path)));
+  if (!opened) tiles.append(...batch.photos.map((each) => card(addressOf("identify", each), NO_PICTURE, "", each.file.name)));
   update();
   if (opened && !before) byId("photo-name").focus();
   if (before && !opened) tiles.children[batch.photos.indexOf(before)]?.firstChild.focus();
