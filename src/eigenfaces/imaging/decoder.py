@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenfaces.errors import EigenfacesError, InputError, LimitError
 from eigenfaces.imaging.formats import open_image
-from eigenfaces.imaging.limits import check_pixels, past_pillows_limit
+from eigenfaces.imaging.limits import MAX_BYTES, check_pixels, past_pillows_limit
 from eigenfaces.imaging.pixels import flatten
 from eigenfaces.imaging.repair import repaired
 
@@ -71,6 +71,8 @@ def _decode(
         image.draft(
             "RGB" if _is_stored_as_rgb(image) else mode, (max(1, width // factor), max(1, height // factor))
         )
+        # In one piece, the file is decoded without taking Python's lock from other threads again and again.
+        image.decodermaxblock = MAX_BYTES  # type: ignore[attr-defined]
     reduction = round(width / image.width)
     # A TIFF turns itself upright as it loads, and then forgets its orientation.
     orientation = _orientation(image) if image.format == "TIFF" else None

@@ -214,7 +214,7 @@ class Framing:
         width, height = self.native or self.size
         frame = self.size[0], min(max(1, round(self.size[0] * height / width)), MAX_CROP_SIDE)
         placement = similarity(np.multiply(self.landmarks or (), frame) - 0.5, face.landmarks)
-        crop = resize(cut(picture, placement, frame), self.size)
+        crop = resize(cut(picture, placement, frame, sharp=wants != "portrait"), self.size)
         low = np.clip(np.rint(face.box[:2]), 0, np.subtract(picture.size, 1))
         high = np.clip(np.rint(face.box[:2] + face.box[2:]), low + 1, picture.size)
         is_sure = self.detector == "yunet" or face.confidence >= _SURE_CASCADE

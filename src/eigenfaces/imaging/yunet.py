@@ -19,6 +19,8 @@ _OVERVIEW_SIDE, _RETRY_SIDE = 128, 160
 _TURNED_SIDE = 448
 # Where the scan finds a face this narrow, it has probably missed smaller ones.
 _SMALL_FACE = 20
+# Beside a large face, a scan at this scale will do: it still sees the smallest faces that can be recognised.
+_BYSTANDER_SCALE = 0.6
 _CLOSE_SIDE = 96
 # Enlarged further, a small face is a blur that the network does not know.
 _MAX_ZOOM = 1.25
@@ -59,10 +61,12 @@ class YuNet:
         """What may be faces, if heads are tilted by `degrees`."""
         side, scale = max(picture.size), search_scale(picture.size)
         found = self._overview.detect(*view(picture, _OVERVIEW_SIDE / side, degrees))
-        # In a small portrait, all that the overview can miss is a bystander too small to recognise.
-        is_portrait = any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in found)
-        if side > _OVERVIEW_SIDE * (2 if is_portrait else 1):
-            found += self._scan.detect(*view(picture, scale, degrees))
+        plain = [face for face in found if face.confidence >= _PLAIN]
+        if side <= _OVERVIEW_SIDE * (2 if any(face.box[2] > side / 4 for face in plain) else 1):
+            return found  # All that it can have missed is a bystander too small to recognise.
+        if plain:
+            scale = min(scale, _BYSTANDER_SCALE)
+        found += self._scan.detect(*view(picture, scale, degrees))
         if scale < 1 and any(
             face.confidence >= _SURE and min(face.box[2:]) * scale < _SMALL_FACE for face in found
         ):
