@@ -7,11 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from eigenfaces import Gallery
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.gallery_locks import GalleryConnection, not_a_gallery
 from eigenfaces.outputs import check_output
 from eigenfaces.sources.collect import collect
 from eigenfaces.sources.pairs import read_pairs
+from eigenfaces.store.connection import connect
+from tests.generated import crowd
 
 RIVAL = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
 
@@ -48,3 +51,13 @@ def test_a_gallery_opens_only_after_an_earlier_reader_is_done():
         opening.join(0.1)
         assert opening.is_alive()
     opening.join()
+
+
+def test_a_gallery_that_is_being_changed_keeps_its_lock_when_taken_for_a_picture():
+    with Gallery("club.db") as gallery:
+        gallery.enroll_all(crowd(range(3)))
+        os.link("club.db", "club.jpg")
+        with closing(connect(Path("club.db").absolute())) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            assert {match.outcome for match in gallery.identify_all([".", "club.db"])} == {"error"}
+            assert is_locked("club.db")
