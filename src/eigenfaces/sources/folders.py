@@ -5,8 +5,6 @@ from pathlib import Path
 from eigenfaces.sources.clutter import is_hidden
 from eigenfaces.sources.walking import looks_like_picture, natural_order
 
-__all__ = ["contents", "is_hidden"]
-
 
 def contents(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
     """Pictures, sub-folders and everything else, each in natural order."""
