@@ -30,6 +30,7 @@ _LEAST = {
     "web": Amounts(1100, 600, 400),
     "fast": Amounts(2500, 1200, 700),
 }
+_A_THREAD = Amounts(1200, 600, 350)
 _ROOT = Path("/")
 
 
@@ -61,7 +62,7 @@ def has_memory_for(extra: str) -> bool:
 
 def affordable_threads(wanted: int) -> int:
     """As many of the threads as the limits have room for. Each may hold a large photo and the networks."""
-    shares = (limit / (each * 1e6) for limit, each in zip(limits(), _LEAST["photos"], strict=True))
+    shares = (limit / (each * 1e6) for limit, each in zip(limits(), _A_THREAD, strict=True))
     return max(1, int(min(wanted, *shares)))
 
 
