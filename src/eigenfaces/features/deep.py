@@ -30,6 +30,7 @@ class DeepFeatures(Extractor):
     identity = f"sface-{NETWORKS['sface'].sha256[:16]}"
     least_width = 20
     same_shot = 0.5
+    same_track = 0.4
 
     def __init__(self, read_network: Callable[[], bytes]) -> None:
         self._read_network = read_network

@@ -28,6 +28,8 @@ class Extractor(ABC):
     least_width: ClassVar[int] = 0
     # In a video, a face reaches this cosine with one of its own earlier frames, and seldom with another's.
     same_shot: ClassVar[float] = 1
+    # It keeps this cosine with its frames of seconds ago, however it turns. None if no cosine tells that.
+    same_track: ClassVar[float | None] = None
 
     @property
     @abstractmethod

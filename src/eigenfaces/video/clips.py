@@ -58,7 +58,7 @@ def _people(tracklets: Sequence[Tracklet], least_cosine: float) -> list[list[Tra
     for tracklet in tracklets:
         vectors = tracklet.vectors()
         for person in people:
-            is_apart = not any(tracklet.overlaps(other) for other in person)
+            is_apart = tracklet.companions.isdisjoint(person)
             if is_apart and any((other.vectors() @ vectors.T).max() >= least_cosine for other in person):
                 person.append(tracklet)
                 break

@@ -10,15 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.calibration.decision import Judgement
+from eigenfaces.calibration.decision import Judgement, decide
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.matching import decide_photo, features_of, matches_for
+from eigenfaces.recognition.matching import CLOSE, decide_photo, features_of, matches_for
 from eigenfaces.recognition.reading import Reading
 from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.video.tracking import LEAST_FRAMES
 from eigenfaces.video.tracklets import Sighting, Tracklet
 
 # A tracklet is of a face if this share of its frames pass the face test.
 _FACE_SHARE = 0.25
+# A stretch that is unlike a tracklet's person must last this long to be taken for somebody else.
+_HANDOVER_SECONDS = 0.7
 
 
 class Evidence(NamedTuple):
@@ -37,10 +40,7 @@ class Evidence(NamedTuple):
 
 def weigh(snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | None = None) -> Evidence:
     """Frames too poor to judge are left out, unless all are. `identity` names the tracker's extractor."""
-    faces = [sample.face for sample in tracklet.samples]
-    tracked = np.array([sample.description.features for sample in tracklet.samples])
-    features = features_of(snapshot, Reading(None, faces, tracked, identity))
-    frames = snapshot.judge(features, faces, rate)
+    features, frames = _judge_samples(snapshot, tracklet, identity, rate)
     is_good = frames.is_face & np.array([flaw is None for flaw in frames.flaws])
     # An infinite threshold marks a frame whose scores cannot be trusted.
     is_trusted = is_good & np.isfinite(frames.thresholds).any(axis=1)
@@ -55,7 +55,7 @@ def weigh(snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | N
         float(frames.residuals[used].mean()),
         bool(frames.is_face.mean() >= _FACE_SHARE),
         flaws.most_common(1)[0][0] if flaws and not is_good.any() else None,
-        2 * sum(face.is_sure for face in faces) >= len(faces),
+        2 * sum(sample.face.is_sure for sample in tracklet.samples) >= len(tracklet.samples),
         mean / (np.linalg.norm(mean) or 1),
         tracklet.samples[typical],
         features[typical],
@@ -80,6 +80,39 @@ def decide_together(
     features = np.array([row.features for row in rows])
     decisions = decide_photo(snapshot, features, judgement, [row.is_detected for row in rows], rate=rate)
     return matches_for(snapshot, features, judgement, decisions[: len(seen)], 0)
+
+
+def handover(snapshot: Snapshot, tracklet: Tracklet, identity: str, name: str) -> int | None:
+    """The sample at which to split a named tracklet whose first or last stretch is nothing like the name.
+
+    Local features cannot tell a slow turn of the head from a dissolve to somebody else, but scores can.
+    """
+    lenient_rate = min(0.5, CLOSE * snapshot.settings.false_accept_rate)
+    _, frames = _judge_samples(snapshot, tracklet, identity, lenient_rate)
+    causes = [decision.cause for decision in decide(frames, claim=snapshot.index(name))]
+    close = [index for index, cause in enumerate(causes) if cause == "known"]
+    far = [index for index, cause in enumerate(causes) if cause in ("below", "rival")]
+    if not close:
+        return None
+    before, after = (
+        [index for index in far if index < close[0]],
+        [index for index in far if index > close[-1]],
+    )
+    for split, stretch in ((close[0], before), (close[-1] + 1, after)):
+        times = [tracklet.samples[index].seconds for index in stretch]
+        if len(times) >= LEAST_FRAMES and times[-1] - times[0] >= _HANDOVER_SECONDS:
+            return split
+    return None
+
+
+def _judge_samples(
+    snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | None
+) -> tuple[np.ndarray, Judgement]:
+    """The samples' features under the gallery's extractor, and their judgement."""
+    faces = [sample.face for sample in tracklet.samples]
+    tracked = np.array([sample.description.features for sample in tracklet.samples])
+    features = features_of(snapshot, Reading(None, faces, tracked, identity))
+    return features, snapshot.judge(features, faces, rate)
 
 
 def _holder(person: int, like: Evidence) -> Evidence:

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from eigenfaces.features.extractor import Extractor
@@ -20,6 +20,11 @@ LEAST_FRAMES = 3
 _GAP_SECONDS = 1.0
 # It may move by this many of its widths: some between any two frames, and more with each second.
 _JITTER_WIDTHS, _WIDTHS_PER_SECOND = 0.4, 3.0
+# In a dissolve each frame is like the last. So a face is also compared with frames of this long ago, or
+# with its tracklet's opening.
+_DISSOLVE_SECONDS, _OPENING_SECONDS = 2.0, 0.4
+# A fall in likeness, from the usual one between a tracklet's frames, that is more than noise.
+_SUDDEN_FALL = 0.03
 # A face whose edges are this like those last described in its place is not described again for a while.
 _REPEAT_COSINE, _REPEAT_SECONDS = 0.95, 0.5
 
@@ -42,16 +47,7 @@ class Tracker:
     def push(self, seconds: float, faces: Sequence[Face]) -> list[Tracklet]:
         """Add one frame's faces, and give the tracklet of each."""
         sightings = self._sightings(seconds, faces)
-        # For each face, the tracklets that it could continue, and how well it fits them.
-        fits = [
-            {
-                tracklet: likeness
-                for tracklet in self.tracklets
-                if _within_reach(tracklet, sighting.face, seconds)
-                and (likeness := tracklet.likeness(sighting.description.vector)) >= self.extractor.same_shot
-            }
-            for sighting in sightings
-        ]
+        fits = [self._fits(sighting) for sighting in sightings]
         pairs = [(index, tracklet) for index, fit in enumerate(fits) for tracklet in fit]
         owners: dict[int, Tracklet] = {}
         for index, tracklet in sorted(pairs, key=lambda pair: -fits[pair[0]][pair[1]]):
@@ -59,13 +55,15 @@ class Tracker:
                 owners[index] = tracklet
         for index, sighting in enumerate(sightings):
             if index in owners:
-                unclaimed = [each for each in fits[index] if each not in owners.values()]
-                owners[index] = self._rejoined(owners[index], unclaimed)
+                owners[index] = self._rejoined(owners[index], sighting, fits[index], owners.values())
             else:
                 owners[index] = Tracklet(next(self._numbers), self._samples, deque(maxlen=self._boxes))
                 self.tracklets.append(owners[index])
             owners[index].add(sighting)
-        return [owners[index] for index in range(len(faces))]
+        in_view = [owners[index] for index in range(len(faces))]
+        for tracklet in in_view:
+            tracklet.companions.update(other for other in in_view if other is not tracklet)
+        return in_view
 
     def pop_ended(self, seconds: float = math.inf) -> Tracklet | None:
         """Remove and give a tracklet whose face has been gone too long by this time, if there is one."""
@@ -75,13 +73,44 @@ class Tracker:
                 return tracklet
         return None
 
-    def _rejoined(self, tracklet: Tracklet, others: Sequence[Tracklet]) -> Tracklet:
-        """A nod or a passing hand breaks a tracklet. A face that is like both parts joins them again."""
-        for other in others:
-            if other in self.tracklets and not other.overlaps(tracklet):
+    def _fits(self, sighting: Sighting) -> dict[Tracklet, float]:
+        """The tracklets that a face could continue, with its likeness to each."""
+        near = [each for each in self.tracklets if _within_reach(each, sighting.face, sighting.seconds)]
+        likenesses = {tracklet: tracklet.likeness(sighting.description.vector) for tracklet in near}
+        return {
+            each: likeness for each, likeness in likenesses.items() if self._is_same(each, sighting, likeness)
+        }
+
+    def _is_same(self, tracklet: Tracklet, sighting: Sighting, likeness: float) -> bool:
+        same_shot, same_track = self.extractor.same_shot, self.extractor.same_track
+        if same_track is None:
+            # In grainy footage these features never reach `same_shot`. A cut then shows as a sudden fall.
+            return likeness >= min(same_shot, tracklet.steadiness() - _SUDDEN_FALL)
+        earlier = max(sighting.seconds - _DISSOLVE_SECONDS, tracklet.start + _OPENING_SECONDS)
+        return likeness >= same_shot and tracklet.likeness(sighting.description.vector, earlier) >= same_track
+
+    def _rejoined(
+        self,
+        tracklet: Tracklet,
+        sighting: Sighting,
+        alike: Collection[Tracklet],
+        claimed: Collection[Tracklet],
+    ) -> Tracklet:
+        """Join the parts of a tracklet that a nod or a passing hand broke. The face is `alike` to both.
+
+        Features that change with the pose cannot show that. For them, it is enough that one part fills the
+        other's gap.
+        """
+
+        def fills_gap(other: Tracklet) -> bool:
+            return other.start > gap_start and _within_reach(other, sighting.face, sighting.seconds)
+
+        gap_start = tracklet.end
+        for other in [each for each in self.tracklets if each not in claimed]:
+            is_part = other in alike or (self.extractor.same_track is None and fills_gap(other))
+            if is_part and other not in tracklet.companions:
                 tracklet, later = sorted((tracklet, other), key=lambda part: part.start)
-                for sighting in later.samples:
-                    tracklet.add(sighting)
+                tracklet.absorb(later)
                 self.tracklets.remove(later)
         return tracklet
 

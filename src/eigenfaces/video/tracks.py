@@ -1,6 +1,6 @@
 """Who appears in a video: one answer for each face, given when it leaves."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,9 +11,10 @@ import numpy as np
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.video import Frame
+from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.reading import HOLDS_VECTORS
 from eigenfaces.recognition.snapshot import NOBODY_YET, Snapshot, until_current
-from eigenfaces.video.evidence import decide_together, weigh
+from eigenfaces.video.evidence import Evidence, decide_together, handover, weigh
 from eigenfaces.video.footage import follow
 from eigenfaces.video.tracking import LEAST_FRAMES, Tracker
 from eigenfaces.video.tracklets import Tracklet
@@ -59,37 +60,49 @@ def tracks(
     # For each tracklet, the names of the finished tracks that were in view with it.
     taken: WeakKeyDictionary[Tracklet, set[str]] = WeakKeyDictionary()
 
-    def decided(ended: Tracklet, beside: Sequence[Tracklet]) -> Track | None:
-        rivals = [other for other in beside if other.count >= LEAST_FRAMES]
-        return _track(current(), [ended, *rivals], taken.get(ended, ()), tracker.extractor.identity, file)
+    def decided(ended: Tracklet) -> list[Track]:
+        return _decided(current(), tracker, ended, taken.get(ended, ()), file)
 
     for tracklet in follow(tracker, frames, tracker.extractor.wants, read_ahead=read_ahead):
-        beside = [other for other in tracker.tracklets if other.overlaps(tracklet)]
-        if tracklet.count >= LEAST_FRAMES and (track := until_current(partial(decided, tracklet, beside))):
-            for other in beside:
+        for track in until_current(partial(decided, tracklet)):
+            for other in tracklet.companions:
                 taken.setdefault(other, set()).update([track.name] if track.name else [])
             yield track
 
 
-def _track(
-    snapshot: Snapshot, in_view: Sequence[Tracklet], taken: Collection[str], identity: str, file: str | None
-) -> Track | None:
-    """The track of the first tracklet in view, or None if it is not a face."""
-    tracklet, evidence = in_view[0], weigh(snapshot, in_view[0], identity)
+def _decided(
+    snapshot: Snapshot, tracker: Tracker, tracklet: Tracklet, taken: Collection[str], file: str | None
+) -> list[Track]:
+    """An ended tracklet's track: none if it is too brief or no face, and several if it changed hands."""
+    if tracklet.count < LEAST_FRAMES:
+        return []
+    identity = tracker.extractor.identity
+    evidence = weigh(snapshot, tracklet, identity)
     match = decide_together(snapshot, [evidence])[0]
-    # The others can only take a name away, so they are not weighed for a stranger.
-    if match.name and (in_view[1:] or taken):
-        rivals = [weigh(snapshot, other, identity) for other in in_view[1:]]
+    # What follows can only take a name away, so it gives a stranger no second chance.
+    if match.name:
+        if tracker.extractor.same_track is None and (
+            at := handover(snapshot, tracklet, identity, match.name)
+        ):
+            parts = tracklet.split(at)
+            return [track for part in parts for track in _decided(snapshot, tracker, part, taken, file)]
+        beside = [other for other in tracker.tracklets if other in tracklet.companions]
+        rivals = [weigh(snapshot, other, identity) for other in beside if other.count >= LEAST_FRAMES]
         match = decide_together(snapshot, [evidence, *rivals], taken)[0]
-    if match.outcome == "not_a_face" or match.nearest is None or match.score is None:
-        return None
+    return [] if match.outcome == "not_a_face" else [_track(snapshot, tracklet, evidence, match, file)]
+
+
+def _track(
+    snapshot: Snapshot, tracklet: Tracklet, evidence: Evidence, match: Match, file: str | None
+) -> Track:
+    nearest = int(evidence.scores.argmax())
     return Track(
         name=match.name,
         outcome=match.outcome,
         start=round(tracklet.start, 2),
         end=round(tracklet.end, 2),
-        nearest=match.nearest,
-        score=match.score,
+        nearest=snapshot.names[nearest],
+        score=float(evidence.scores[nearest]),
         threshold=match.threshold,
         boxes=list(tracklet.boxes),
         file=file,
