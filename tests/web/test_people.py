@@ -5,7 +5,18 @@ import pytest
 from PIL import Image
 
 from eigenfaces import Gallery
-from tests.web.serving import enroll, files, identify, names, opened, photo_of, refused, saved, serving
+from tests.web.serving import (
+    counts,
+    enroll,
+    files,
+    identify,
+    names,
+    opened,
+    photo_of,
+    refused,
+    saved,
+    serving,
+)
 
 
 def test_an_enrolment_takes_effect_at_once(client, cast):
@@ -66,6 +77,31 @@ def test_pictures_are_listed_and_removed(client, cast):
     assert second not in client.get("/api/pictures?name=Ada").json()
 
 
+def test_an_enrolment_is_undone_by_its_ids(client, cast):
+    ids = enroll(client, "Cy", *cast["Cy"][3:6]).json()["pictures"]["Cy"]
+    assert client.delete("/api/pictures", params={"name": "Cy", "id": ids}).json() == {"forgotten": 2}
+    assert [each["source"] for each in client.get("/api/pictures?name=Cy").json()] == [
+        path.name for path in cast["Cy"][:4]
+    ]
+
+
+def test_a_dry_run_stores_nothing(reader, cast):
+    assert enroll(reader, "Eve", *cast["stranger"][:2], dry_run=True).json()["added"] == {"Eve": 2}
+    assert "Eve" not in names(reader)
+
+
+def test_a_name_that_differs_by_case_gets_a_note(client, cast):
+    assert "differ only by case" in enroll(client, "ada", cast["stranger"][0]).json()["notes"][0]
+
+
+def test_a_picture_is_moved(client):
+    picture = client.get("/api/pictures?name=Ada").json()[0]
+    moving = {"params": {"name": "Ada", "id": picture["id"]}, "json": {"new_name": " Eve "}}
+    assert client.patch("/api/pictures", **moving).json() == {"name": "Eve"}
+    assert client.get("/api/pictures?name=Eve").json() == [picture] and counts(client)["Ada"] == 3
+    refused(client.patch("/api/pictures", **moving), 404, "no picture")
+
+
 def test_a_slip_forgets_nobody(reader):
     refused(reader.delete("/api/people"), 422, "name")
     refused(reader.delete("/api/pictures?name=Ada"), 422, "id")
@@ -103,7 +139,8 @@ def test_one_face_of_a_group_photo(client, cast):
 
 def test_camera_frames_without_a_face_do_not_start_a_gallery_of_crops(empty, cast):
     frames = [(f"{level}.png", saved(Image.new("L", (640, 480), level))) for level in (20, 30, 40)]
-    refused(enroll(empty, "Ada", *frames, photos=True), 422, "no face was found")
+    refused(reply := enroll(empty, "Ada", *frames, photos=True), 422, "no face was found")
+    assert "--" not in reply.text  # a client has no command line
     assert enroll(empty, "Ada", ("a.png", saved(photo_of(cast["Ada"][0]))), photos=True).is_success
     assert empty.get("/api/health").json()["mode"] == "photos"
 

@@ -28,7 +28,7 @@ def test_a_full_disk_loses_nothing(client, gallery, cast, monkeypatch):
 
 def test_a_damaged_model_is_reported_and_refit_mends_it(client, gallery):
     connection = sqlite3.connect(gallery.path, isolation_level=None)
-    connection.execute("UPDATE files SET content = x'00' WHERE name = 'model'")
+    connection.execute("UPDATE model SET content = x'00'")
     connection.close()
     refused(client.get("/api/health"), 503, "the gallery: its model is damaged")
     assert client.post("/api/refit").status_code == 204

@@ -34,6 +34,23 @@ def test_a_group_photo_gives_a_box_for_each_face(reader, cast):
     assert {match["nearest"]: match["box"][0] < 320 for match in matches} == {"Ada": True, "Ben": False}
 
 
+def test_a_box_picks_one_face(reader, cast):
+    photo = ("two.png", saved(photo_of(cast["Ada"][0], cast["Ben"][0])))
+    for match in identify(reader, photo).json():
+        (picked,) = identify(reader, photo, box=str(match["box"])).json()
+        assert (picked["box"], picked["nearest"]) == (match["box"], match["nearest"])
+    refused(identify(reader, photo, box="0,0,5,5"), 422, "no face lies at")
+    refused(identify(reader, photo, photo, box="0,0,5,5"), 422, "one image")
+
+
+def test_every_refusal_has_a_reason(reader, cast):
+    known, *refusals = identify(
+        reader, cast["Cy"][0], cast["stranger"][0], ("wall.png", saved(photo_of()))
+    ).json()
+    assert "reason" not in known
+    assert [bool(match["reason"]) for match in refusals] == [True, True]
+
+
 def test_a_new_gallery_answers_unknown(empty, cast):
     assert [match["outcome"] for match in identify(empty, cast["Ada"][0]).json()] == ["unknown"]
 

@@ -112,10 +112,11 @@ def test_nothing_usable_enrols_nobody(reader, cast):
 def test_the_least_that_a_gallery_can_hold(tmp_path, cast, method):
     black = ("black.png", saved(Image.new("L", (92, 112))))
     with Gallery(tmp_path / "g", method=method, components=500) as gallery, serving(gallery) as client:
-        for name, picture in (("Ada", cast["Ada"][0]), ("Night", black), ("Ben", cast["Ben"][0])):
-            assert enroll(client, name, picture).status_code in (200, 422)
-            for match in identify(client, cast["Ada"][1], black).json():
-                assert not names(client) or np.isfinite([match["score"], match["threshold"]]).all()
+        for name in ("Ada", "Ben"):
+            assert enroll(client, name, cast[name][0]).json()["added"] == {name: 1}
+            own, blank = identify(client, cast[name][0], black).json()
+            assert own["nearest"] == name and np.isfinite([own["score"], blank["score"]]).all()
+            assert blank["name"] is None and blank["reason"]
 
 
 def test_the_order_of_enrolment_does_not_matter(empty, reader, cast):

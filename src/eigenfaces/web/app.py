@@ -12,7 +12,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.web import batches, explaining, health, naming, people, recognition, space
+from eigenfaces.web import batches, cameras, explaining, health, naming, people, recognition, space
 from eigenfaces.web.guard import Guard, check_token
 from eigenfaces.web.limits import Admission, Limits
 from eigenfaces.web.problems import explain_errors
@@ -56,7 +56,7 @@ def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | N
     app.state.cameras = Sessions("camera", limits.sessions, limits.camera_seconds)
     # The guard checks the token; this only puts it in the schema.
     security = [Depends(HTTPBearer(auto_error=False))] if token else []
-    for routes in (recognition, batches, explaining, people, naming, space, health):
+    for routes in (recognition, batches, cameras, explaining, people, naming, space, health):
         app.include_router(routes.router, prefix="/api", responses=ERRORS, dependencies=security)
 
     @app.get("/", include_in_schema=False)
