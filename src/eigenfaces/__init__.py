@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from eigenfaces.gallery.enrolment_report import Enrolment as Enrolment
     from eigenfaces.gallery.transfer import Transfer as Transfer
     from eigenfaces.imaging.face import Face as Face
+    from eigenfaces.library.attendance import attendance as attendance
     from eigenfaces.library.grouping import group as group
+    from eigenfaces.library.library import Library as Library
     from eigenfaces.parts import FoundFace as FoundFace
     from eigenfaces.parts import compare as compare
     from eigenfaces.parts import find_faces as find_faces
@@ -36,7 +38,9 @@ _NAMES = {
     "gallery.enrolment_report": ["Enrolment"],
     "gallery.transfer": ["Transfer"],
     "imaging.face": ["Face"],
+    "library.attendance": ["attendance"],
     "library.grouping": ["group"],
+    "library.library": ["Library"],
     "parts": ["FoundFace", "compare", "find_faces"],
     "recognition.explanation": ["Explanation", "Neighbour"],
     "recognition.match": ["Candidate", "Match"],

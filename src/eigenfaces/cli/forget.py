@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import printable, say
+from eigenfaces.cli.output import note, printable, say
 from eigenfaces.cli.progress import progress_bar
 from eigenfaces.wording import counted
 
@@ -40,8 +40,15 @@ def command(gallery_path: Path, name: str | None, picture: int | None, learned: 
                 abort=True,
                 err=True,
             )
+        with gallery.writer.database.read() as records:
+            has_scans = not records.collection.is_empty()
         if learned:
             erased = gallery.unlearn(name, progress=progress)
         else:
             erased = gallery.forget(name, picture=picture, progress=progress)
     say(f"Erased {counted(erased, 'picture')}{f' of {name}' if name else ''}.")
+    if has_scans and not learned and picture is None:
+        note(
+            "Their scanned faces are erased too. Sidecars that are already written are beyond this command's"
+            " reach: `eigenfaces tag` takes out the names that it wrote, but not another program's."
+        )

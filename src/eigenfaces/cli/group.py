@@ -32,28 +32,29 @@ def command(sources: tuple[Path, ...], output: Path | None, crops: bool, photos:
     Example:
       eigenfaces group camera-roll/ --output sorted/
     """
-    from eigenfaces.library.grouping import check_folder, group, write_groups
+    from eigenfaces.library.grouping import group
+    from eigenfaces.outputs import check_output_folder
 
     options.check_mode(crops, photos)
     if output:
-        check_folder(output)
+        check_output_folder(output)
     with progress_bar() as progress:
         grouping = group(sources, crops=crops, photos=photos, progress=progress)
-    for failure in grouping.failures:
-        note(failure.message)
+    for message in [*(failure.message for failure in grouping.failures), *filter(None, [grouping.notice])]:
+        note(message)
     if as_json:
-        for face in grouping.faces:
-            print_json(face.to_json())
+        for line in grouping.json_lines():
+            print_json(line)
     elif grouping.faces:
         by_group = sorted(grouping.faces, key=lambda face: face.group)
-        print_table(
-            ("Group", "File", "Box"), [(face.group, face.file, box_text(face.box)) for face in by_group]
-        )
-    people = counted(len({face.group for face in grouping.faces}), "person", "people")
+        rows = [(face.group if grouping.is_sorted(face) else None, face.file, box_text(face.box)) for face in by_group]
+        print_table(("Group", "File", "Box"), rows)
+    done = sum(map(grouping.is_sorted, grouping.faces))
+    left = f", and left {len(grouping.faces) - done:,} unsorted" if done < len(grouping.faces) else ""
     faceless = f"; {counted(len(grouping.no_face), 'picture')} held no face" if grouping.no_face else ""
-    note(f"Sorted {counted(len(grouping.faces), 'face')} into {people}{faceless}.")
+    note(f"Sorted {counted(done, 'face')} into {counted(grouping.people, 'person', 'people')}{left}{faceless}.")
     if output and grouping.faces:
-        write_groups(grouping.faces, output)
+        grouping.write(output)
         note(f"Check and name the folders in {output}, then run: eigenfaces enroll GALLERY {output}")
     if grouping.failures:
         sys.exit(1)

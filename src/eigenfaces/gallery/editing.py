@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery.change import Change, person_named
+from eigenfaces.recognition.scanned_names import judge_all
 from eigenfaces.sources.names import clean_name
 
 
@@ -44,6 +45,8 @@ def forget(change: Change, name: str | None, pictures: Sequence[int] | None) -> 
             raise _no_such_picture(name, missing.pop())
         ids = list(set(pictures))
     elif person is not None:
+        if not records.collection.is_empty():
+            judge_all(change.loader.snapshot(), records.collection)
         records.collection.erase_person(person)
     change.erase(ids)
     return len(ids)

@@ -109,7 +109,7 @@ def load_picture(image: ImageLike, name: str | None = None, *, colour: bool = Fa
         return image if name in (None, image.name) else replace(image, name=str(name))
     if isinstance(image, str | os.PathLike):
         name = name or os.fspath(image)
-        source = _read(Path(image), name)
+        source = read_picture_file(Path(image), name)
     elif isinstance(image, bytes | bytearray | memoryview):
         name = name or "<bytes>"
         check_bytes(len(image), name)
@@ -147,7 +147,7 @@ def resize(grey: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.LANCZOS, reducing_gap=4))
 
 
-def _read(path: Path, name: str) -> bytes:
+def read_picture_file(path: Path, name: str) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISREG(status.st_mode):

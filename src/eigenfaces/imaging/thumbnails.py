@@ -2,9 +2,12 @@
 
 from binascii import b2a_base64
 
-import numpy as np
+from io import BytesIO
 
-from eigenfaces.imaging.decode import resize
+import numpy as np
+from PIL import Image
+
+from eigenfaces.imaging.decode import load_picture, resize
 
 
 def size_within(size: tuple[int, ...], side: int) -> tuple[int, int]:
@@ -16,6 +19,23 @@ def size_within(size: tuple[int, ...], side: int) -> tuple[int, int]:
 def thumbnail(grey: np.ndarray, side: int) -> np.ndarray:
     """uint8 (h, w), reduced if it is longer than `side`."""
     return resize(grey, size_within(grey.shape[::-1], side))
+
+
+def small_jpeg(image: np.ndarray, side: int, most_bytes: int) -> bytes:
+    """A grey or RGB picture, reduced to `side`, at the best of a few qualities that fits."""
+    small = Image.fromarray(image).resize(size_within(image.shape[1::-1], side), Image.Resampling.HAMMING)
+    for quality in (75, 62, 48, 30, 15, 5):
+        small.save(file := BytesIO(), "JPEG", quality=quality, optimize=True)
+        if file.tell() <= most_bytes:
+            break
+    return file.getvalue()
+
+
+def read_jpeg(file: bytes) -> np.ndarray:
+    """What `small_jpeg` wrote: uint8 (h, w) or (h, w, 3)."""
+    picture = load_picture(file, "a stored thumbnail")
+    with Image.open(BytesIO(file)) as image:
+        return picture.grey if image.mode == "L" else picture.rgb()
 
 
 def data_url(content: bytes, media_type: str = "image/png") -> str:

@@ -121,15 +121,15 @@ class Snapshot:
             return thresholds
         return (np.maximum if rate < self.settings.false_accept_rate else np.minimum)(thresholds, raw)
 
-    def judge(self, features: np.ndarray, faces: Sequence[Face] = (), rate: float | None = None) -> Judgement:
+    def judge(self, features: np.ndarray, faces: Sequence[Face] = (), rate: float | None = None, *, widths: Sequence[int | None] = ()) -> Judgement:
         """Score features (n, d) against everybody, at the gallery's rate or this one. `decide` does the rest.
 
-        The `faces` that they describe, where the caller has them, show which are too small.
+        The `faces` that they describe, or else their `widths`, show which are too small.
         """
         settings = self.settings
         if self.insists_on_rate and settings.threshold is None and self.promised_rate is None:
             raise InputError(NO_RATE)
-        widths = detected_widths(faces)
+        widths = widths or detected_widths(faces)
         judgement = self.recogniser.judge(
             features, self.templates, rate or settings.false_accept_rate, widths
         )

@@ -54,7 +54,7 @@ def gather(images: Images, names_from: NamesFrom | None = None) -> Inputs:
     Paths may also be folders, lists and clips. Pictures in a folder called `unsorted` are skipped.
     """
     inputs = Inputs()
-    for kind, group in groupby(_each(images), key=_kind):
+    for kind, group in groupby(each_image(images), key=_kind):
         run = list(group)
         if kind == "memory":
             for image in run:
@@ -79,7 +79,7 @@ def gather(images: Images, names_from: NamesFrom | None = None) -> Inputs:
 def in_order(images: Images) -> list[Input]:
     """Every picture, for jobs that need no labels, with each failure in its source's place."""
     ordered: list[Input] = []
-    each = list(_each(images))
+    each = list(each_image(images))
     for image in each:
         if (kind := _kind(image)) == "clip":
             ordered.append(Input(image, str(image), problem=f"{image}: is a video; use `eigenfaces watch`"))
@@ -108,7 +108,7 @@ def _unlisted(image: ImageLike, index: int) -> Input:
     return Input(image, file_of(image) or f"<picture {index + 1}>")
 
 
-def _each(images: Any) -> Iterable[Any]:
+def each_image(images: Any) -> Iterable[Any]:
     if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
         is_stack = images.ndim == 4 or (images.ndim == 3 and images.shape[2] > 4)
         return images if is_stack else [images]

@@ -1,8 +1,10 @@
 """The faces of a scanned photo collection, and every query on them."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 from eigenfaces.store import collection_photos
@@ -94,6 +96,26 @@ class Collection:
         self.save_state(f"last {counter}", last + count)
         return range(last + 1, last + count + 1)
 
+    def signature(self) -> str:
+        """What tells this gallery's regions in a sidecar from another's. It is drawn for the first photo."""
+        return self.state("signature")
+
+    def add_photo(self, digest: bytes, geometry: collection_photos.Geometry) -> int:
+        [photo] = self.fresh_ids("photo")
+        if photo == 1:
+            self.save_state("signature", os.urandom(8).hex())
+        self.photos.add(photo, digest, geometry)
+        return photo
+
+    def expired_photos(self, before: int) -> list[int]:
+        """Those that went missing before this time, and on whose faces the user has said nothing."""
+        rows = self._run(
+            "SELECT id FROM photos WHERE lost < ? AND NOT EXISTS (SELECT 1 FROM faces JOIN verdicts"
+            " ON face = faces.id WHERE photo = photos.id AND kind IN ('yes', 'no'))",
+            (before,),
+        )
+        return [photo for (photo,) in rows]
+
     def is_empty(self) -> bool:
         return not self._run("SELECT 1 FROM photos LIMIT 1").fetchone()
 
@@ -166,8 +188,9 @@ class Collection:
         return self._tallies("person", "score", "person NOT NULL")
 
     def groups(self) -> list[Tally]:
-        """The most unnamed faces first."""
-        return self._tallies("cluster", "faces.width", f"person IS NULL AND cluster > {NO_GROUP}")
+        """Those with two or more unnamed faces, the most first."""
+        tallies = self._tallies("cluster", "faces.width", f"person IS NULL AND cluster > {NO_GROUP}")
+        return [tally for tally in tallies if tally.faces > 1]
 
     def save_clusters(self, clusters: Iterable[tuple[int, int | None]]) -> None:
         """Store (face, cluster)."""
@@ -209,25 +232,29 @@ class Collection:
     def save_picture(self, face: int, picture: int | None) -> None:
         self._run("UPDATE faces SET picture = ? WHERE id = ?", (picture, face))
 
-    def offer_tag(self, face: int, name: str, digest: bytes) -> None:
+    def offer_tag(self, face: int, name: str) -> None:
         """Keep a name from another program until it is enrolled, unless the face has had it already."""
         query = "UPDATE faces SET tag = ?2, tag_digest = ?3 WHERE id = ?1 AND tag_digest IS NOT ?3"
-        self._run(query, (face, name, digest))
+        self._run(query, (face, name, _tag_digest(name)))
 
-    def waiting_tags(self) -> list[tuple[int, str, bytes]]:
-        """Each face, name and digest that `offer_tag` keeps."""
-        query = f"SELECT faces.id, tag, tag_digest FROM {_SHOWN} WHERE tag_digest NOT NULL AND tag NOT NULL"
-        return self._run(query).fetchall()
+    def note_written_tags(self, names: Mapping[int, str]) -> None:
+        """Remember the names that faces got in sidecars, in case another program drops our mark there."""
+        rows = ((_tag_digest(name), face) for face, name in names.items())
+        self._run_many("UPDATE faces SET tag_digest = ? WHERE id = ? AND tag IS NULL", rows)
+
+    def waiting_tags(self) -> dict[int, str]:
+        """The names that `offer_tag` keeps, by face."""
+        return dict(self._run(f"SELECT faces.id, tag FROM {_SHOWN} WHERE tag_digest NOT NULL AND tag NOT NULL"))
 
     def clear_tags(self, faces: Iterable[int]) -> None:
         self._run_many("UPDATE faces SET tag = NULL WHERE id = ?", ((face,) for face in faces))
 
-    def name_tagged(self, digest: bytes) -> str | None:
+    def name_tagged(self, tag: str) -> str | None:
         """Today's name of the person whom a tag stood for when it was last met."""
         row = self._run(
             "SELECT name FROM faces JOIN verdicts ON face = faces.id AND kind = 'tag'"
             " JOIN people ON people.id = verdicts.person WHERE tag_digest = ? AND tag IS NULL LIMIT 1",
-            (digest,),
+            (_tag_digest(tag),),
         ).fetchone()
         return row and row[0]
 
@@ -268,3 +295,8 @@ class Collection:
             f" GROUP BY {key} ORDER BY count(*) DESC, {key}"
         )
         return [Tally._make(row[:3]) for row in rows]
+
+
+def _tag_digest(name: str) -> bytes:
+    """Stands for a name that must not stay in the file once its person is forgotten."""
+    return blake2b(name.encode(), digest_size=8).digest()

@@ -11,7 +11,7 @@ SCHEMA = (
     " height INTEGER NOT NULL, orientation INTEGER NOT NULL, lost INTEGER)",
     # Paths are bytes, since a file's name need not be valid Unicode.
     "CREATE TABLE photo_files (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, photo INTEGER NOT NULL,"
-    " stamp TEXT NOT NULL, sidecar_stamp TEXT NOT NULL, device TEXT NOT NULL)",
+    " stamp TEXT NOT NULL, sidecar_stamp TEXT NOT NULL, mount BLOB NOT NULL)",
     "CREATE INDEX photo_files_by_photo ON photo_files (photo)",
 )
 
@@ -28,7 +28,7 @@ class PhotoFile(NamedTuple):
     photo: int
     stamp: str  # changes when the file does
     sidecar_stamp: str
-    device: str
+    mount: str  # the mount point of its disk
 
 
 class Photos:
@@ -60,19 +60,19 @@ class Photos:
         return [os.fsdecode(path) for (path,) in rows]
 
     def file(self, path: str) -> PhotoFile | None:
-        query = "SELECT photo, stamp, sidecar_stamp, device FROM photo_files WHERE path = ?"
+        query = "SELECT photo, stamp, sidecar_stamp, mount FROM photo_files WHERE path = ?"
         row = self._run(query, (os.fsencode(path),)).fetchone()
-        return row and PhotoFile(*row)
+        return row and _file(*row)
 
     def files(self) -> dict[str, PhotoFile]:
-        rows = self._run("SELECT path, photo, stamp, sidecar_stamp, device FROM photo_files")
-        return {os.fsdecode(row[0]): PhotoFile._make(row[1:]) for row in rows}
+        rows = self._run("SELECT path, photo, stamp, sidecar_stamp, mount FROM photo_files")
+        return {os.fsdecode(row[0]): _file(*row[1:]) for row in rows}
 
     def save_file(self, path: str, file: PhotoFile) -> None:
         self._run(
             "INSERT INTO photo_files VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT (path)"
-            " DO UPDATE SET photo = ?2, stamp = ?3, sidecar_stamp = ?4, device = ?5",
-            (os.fsencode(path), *file),
+            " DO UPDATE SET photo = ?2, stamp = ?3, sidecar_stamp = ?4, mount = ?5",
+            (os.fsencode(path), *file[:-1], os.fsencode(file.mount)),
         )
         self._run("UPDATE photos SET lost = NULL WHERE id = ? AND lost NOT NULL", (file.photo,))
 
@@ -87,8 +87,9 @@ class Photos:
             ((now, photo) for photo in photos),
         ).rowcount
 
-    def lost_before(self, time: int) -> list[int]:
-        return [photo for (photo,) in self._run("SELECT id FROM photos WHERE lost < ?", (time,))]
-
     def remove(self, photo: int) -> None:
         self._run("DELETE FROM photos WHERE id = ?", (photo,))
+
+
+def _file(photo: int, stamp: str, sidecar_stamp: str, mount: bytes) -> PhotoFile:
+    return PhotoFile(photo, stamp, sidecar_stamp, os.fsdecode(mount))

@@ -1,0 +1,251 @@
+"""Bringing a gallery's collection in line with folders of photos."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.errors import InputError, MissingExtraError
+from eigenfaces.imaging.decode import read_picture_file
+from eigenfaces.imaging.thumbnails import read_jpeg
+from eigenfaces.library.areas import area_of, stored_size
+from eigenfaces.library.edits import enrol_tags
+from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.sidecars import explained, read_sidecar
+from eigenfaces.library.survey import Survey, Task, survey
+from eigenfaces.library.xmp import Packet
+from eigenfaces.recognition.reading import Reader
+from eigenfaces.recognition.scanned_faces import FacePacker, PackedFace
+from eigenfaces.gallery.enrolment import set_up_for_photos
+from eigenfaces.runtime.parallel import ordered_map
+from eigenfaces.runtime.progress import Progress
+from eigenfaces.sources.inputs import Failure
+from eigenfaces.store.collection import Collection
+from eigenfaces.store.collection_photos import Geometry, PhotoFile
+
+_COMMIT_SECONDS = 2.0
+# A missing photo's faces are hidden at once but kept this long, in case it turns up in another folder.
+_GRACE_SECONDS = 30 * 24 * 3600
+# The thumbnails of one face before and after an edit of its photo correlate at least so well.
+_SAME_SHOT = 0.93
+
+
+@dataclass
+class ScanReport:
+    """Counts of files, but for `faces` and `tagged`."""
+
+    added: int = 0
+    changed: int = 0
+    moved: int = 0
+    duplicates: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    skipped: int = 0  # camera raw files, which are not read
+    faces: int = 0  # found in the added and changed photos
+    tagged: int = 0  # faces that took a name from XMP
+    unplugged: list[str] = field(default_factory=list)  # folders whose photos are kept although out of reach
+    failures: list[Failure] = field(default_factory=list)
+    notice: str | None = None  # of a fallback to another method
+
+
+class _Result(NamedTuple):
+    """What reading a task gave. Without `geometry`, the gallery had its photo already."""
+
+    task: Task
+    digest: bytes = b""
+    geometry: Geometry | None = None
+    faces: Sequence[PackedFace] = ()
+    packets: Sequence[tuple[str, Packet]] = ()  # with their files, the weightiest first
+    problems: Sequence[str] = ()
+    is_unreadable: bool = False
+
+
+def scan(keeper: Keeper, folders: Sequence[str], exclude: Sequence[str], progress: Progress | None) -> ScanReport:
+    with keeper.writer.database.read() as records:
+        known = records.collection.photos.files()
+    found = survey(folders, exclude, known, progress)
+    report = ScanReport(
+        unchanged=found.unchanged, skipped=found.skipped, unplugged=found.unplugged, failures=found.failures
+    )
+    copies = []
+    if found.tasks:
+        report.notice = set_up_for_photos(keeper.writer)
+        intake = _Intake(keeper, report)
+        intake.take(found.tasks, progress)
+        copies = intake.copies
+    _finish(keeper, found, copies, report)
+    report.tagged = enrol_tags(keeper, report.failures, progress)
+    keeper.catch_up(progress)
+    return report
+
+
+class _Intake:
+    """Reads files on threads, and commits them every few seconds."""
+
+    def __init__(self, keeper: Keeper, report: ScanReport) -> None:
+        self.copies: list[int] = []  # the photos of new files whose content was known
+        self._database, self._report, self._packer = keeper.writer.database, report, keeper.packer()
+        self._reader = _reader_for(self._packer)
+        with self._database.read() as records:
+            self._digests = records.collection.photos.digests()
+
+    def take(self, tasks: Sequence[Task], progress: Progress | None) -> None:
+        waiting, due = [], time.monotonic() + _COMMIT_SECONDS
+        try:
+            for done, result in enumerate(ordered_map(self._read, tasks), 1):
+                waiting.append(result)
+                self._digests.add(result.digest)
+                if time.monotonic() > due:
+                    batch, waiting = waiting, []
+                    self._commit(batch)
+                    due = time.monotonic() + _COMMIT_SECONDS
+                if progress:
+                    progress("Scanning", done, len(tasks))
+        finally:
+            self._commit(waiting)
+
+    def _read(self, task: Task) -> _Result:
+        packets, problems = [], []
+        for sidecar in task.sidecars:
+            try:
+                packets.append((sidecar, read_sidecar(sidecar)))
+            except InputError as error:
+                problems.append(f"{error}; its names were not read")
+        result = _Result(task, packets=packets, problems=problems)
+        if task.is_same_file:
+            return result
+        try:
+            content = read_picture_file(Path(task.path), task.path)
+            digest = hashlib.sha256(content).digest()[:16]
+            if digest in self._digests:
+                return result._replace(digest=digest)
+            picture = self._packer.framing.load(content, task.path, self._reader.wants)
+            faces = self._packer.pack(self._reader.find(picture))
+        except (InputError, MissingExtraError) as error:
+            return _Result(task, problems=[str(error)], is_unreadable=True)
+        if faces and picture.xmp:
+            # Cameras write flawed packets, which the user can do nothing about.
+            with suppress(InputError):
+                packets.append((task.path, Packet(picture.xmp)))
+        return result._replace(digest=digest, geometry=Geometry(*picture.size, picture.orientation), faces=faces)
+
+    def _commit(self, results: Sequence[_Result]) -> None:
+        for result in results:
+            self._report.failures += [Failure(result.task.path, problem) for problem in result.problems]
+        # A file that cannot be read just now keeps what is known of it, and is tried again next time.
+        if readable := [result for result in results if not result.is_unreadable]:
+            with self._database.write() as records:
+                for result in readable:
+                    self._store(records.collection, result)
+
+    def _store(self, collection: Collection, result: _Result) -> None:
+        task, photos, report = result.task, collection.photos, self._report
+        # Another scan may have stored or removed the file meanwhile.
+        earlier = photos.file(task.path)
+        photo = earlier and earlier.photo if task.is_same_file else photos.with_digest(result.digest)
+        is_copy = photo is not None
+        if photo is None:
+            if result.geometry is None:
+                return
+            photo = self._add_photo(collection, result, result.geometry)
+        photos.save_file(task.path, PhotoFile(photo, task.stamp, task.sidecar_stamp, task.mount))
+        if earlier and earlier.photo == photo:
+            report.unchanged += 1
+        elif earlier:
+            report.changed += 1
+            photos.mark_lost([earlier.photo], int(time.time()))
+            if not is_copy:
+                _carry_over(collection, earlier.photo, photo)
+        elif is_copy:
+            self.copies.append(photo)
+        else:
+            report.added += 1
+        if result.packets:
+            report.failures += _offer_tags(collection, photo, result.packets)
+
+    def _add_photo(self, collection: Collection, result: _Result, geometry: Geometry) -> int:
+        photo = collection.add_photo(result.digest, geometry)
+        for number, face in zip(collection.fresh_ids("face", len(result.faces)), result.faces, strict=True):
+            collection.add_face(number, photo, face.box, face.is_sure, face.thumbnail)
+            collection.save_features(number, self._packer.kind, face.content)
+        self._report.faces += len(result.faces)
+        return photo
+
+
+def _reader_for(packer: FacePacker) -> Reader:
+    """Cuts a portrait for the thumbnail, and aligns the crop finely only if that is what is judged."""
+    return Reader(packer.framing, packer.extractor, to_keep=packer.extractor.wants == "crop")
+
+
+def _carry_over(collection: Collection, earlier: int, photo: int) -> None:
+    """Keep the user's word on the faces of an edited photo. A box would not do: another photo may share it."""
+
+    def thumbnails(of: int) -> Iterator[tuple[int, np.ndarray]]:
+        for face in collection.faces_in(of):
+            if thumbnail := collection.thumbnail(face.id):
+                image = np.atleast_3d(read_jpeg(thumbnail)).mean(axis=2).ravel()
+                yield face.id, (image - image.mean()) / (image.std() + 1e-6)
+
+    old = dict(thumbnails(earlier))
+    for face, image in thumbnails(photo):
+        alike = {other: (image * held).mean() for other, held in old.items() if held.shape == image.shape}
+        if alike and alike[best := max(alike, key=alike.__getitem__)] >= _SAME_SHOT:
+            collection.inherit(face, best)
+            del old[best]
+
+
+def _offer_tags(collection: Collection, photo: int, packets: Sequence[tuple[str, Packet]]) -> list[Failure]:
+    """Give each named region to the face that it overlaps most, unless a weightier packet named that face."""
+    geometry, failures, named = collection.photos.geometry(photo), [], set[int]()
+    areas = {face.id: area_of(face.box, geometry) for face in collection.faces_in(photo)}
+    for file, packet in packets:
+        try:
+            with explained(file):
+                regions = packet.given_regions(collection.signature(), stored_size(geometry))
+        except InputError as error:
+            failures.append(Failure(file, str(error)))
+            continue
+        pairs = [
+            (region.area.overlap(area), face, region)
+            for region in regions
+            for face, area in areas.items()
+            if region.is_at(area)
+        ]
+        used = set()
+        for _, face, region in sorted(pairs, reverse=True):
+            if region not in used and face not in named:
+                collection.offer_tag(face, region.name)
+                named.add(face)
+            used.add(region)
+    return failures
+
+
+def _finish(keeper: Keeper, found: Survey, copies: Sequence[int], report: ScanReport) -> None:
+    """Drop the files that are missing, now that every moved one has been met."""
+    database, now = keeper.writer.database, int(time.time())
+    with database.read() as records:
+        expired = records.collection.expired_photos(now - _GRACE_SECONDS)
+    if not (report.added or report.changed or copies or found.missing or expired):
+        return
+    with database.write() as records:
+        collection, photos = records.collection, records.collection.photos
+        gone = [file.photo for file in map(photos.file, found.missing) if file]
+        photos.remove_files(found.missing)
+        photos.mark_lost(gone, now)
+        left = Counter(gone)
+        for photo in copies:
+            is_moved = left[photo] > 0 or len(photos.paths(photo)) == 1
+            left[photo] -= 1
+            report.moved += is_moved
+            report.duplicates += not is_moved
+        report.removed = (+left).total()
+        for photo in collection.expired_photos(now - _GRACE_SECONDS):
+            collection.remove_faces(face.id for face in collection.faces_in(photo))
+            photos.remove(photo)
+        collection.save_state("faces at last scan", collection.state("last face"))

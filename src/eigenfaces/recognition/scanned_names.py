@@ -1,0 +1,104 @@
+"""Who each scanned face is: what the user said of it, or else the gallery's answer at a stricter rate.
+
+The answers are stored, so that finding a person costs no scoring. They stand until the gallery changes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from math import ceil, log10
+
+import numpy as np
+
+from eigenfaces.calibration.decision import Decision
+from eigenfaces.recognition.matching import decide_photo
+from eigenfaces.recognition.scanned_faces import FacePacker
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.store.collection import Collection, Naming, StoredFace, Verdict
+
+_BATCH_PHOTOS = 2000
+
+
+def collection_rate(snapshot: Snapshot, collection: Collection) -> float:
+    """A tenth of the gallery's false-accept rate, and a hundredth past a thousand faces."""
+    digits = ceil(log10(max(1, collection.state("last face") or 0)))
+    return snapshot.settings.false_accept_rate * (0.1 if digits <= 3 else 0.01)
+
+
+def is_current(snapshot: Snapshot, collection: Collection) -> bool:
+    return collection.is_empty() or (
+        collection.state("judged by") == _judge(snapshot, collection) and not collection.count_to_judge()
+    )
+
+
+def judge_all(snapshot: Snapshot, collection: Collection) -> None:
+    while not is_current(snapshot, collection):
+        judge_some(snapshot, collection)
+
+
+def judge_some(snapshot: Snapshot, collection: Collection) -> int:
+    """Name a batch of the faces that are new, or that another state of the gallery named. Returns its size."""
+    if collection.state("judged by") != (judge := _judge(snapshot, collection)):
+        collection.judge_again()
+        collection.save_state("judged by", judge)
+    faces = collection.to_judge(_BATCH_PHOTOS)
+    ids = [face.id for face in faces]
+    verdicts = collection.verdicts(ids)
+    namings = {face: Naming(face, given_person(verdicts.get(face, {})), None, None) for face in ids}
+    if faces and snapshot.framing and snapshot.extractor:
+        packer = FacePacker(snapshot.framing, snapshot.extractor)
+        contents = packer.renewed_contents(collection, ids)
+        if snapshot.model and (whole := [face for face in faces if face.id in contents]):
+            features = packer.features([contents[face.id] for face in whole])
+            rate = collection_rate(snapshot, collection)
+            for naming in _namings(snapshot, whole, features, packer.widths(whole), verdicts, rate):
+                namings[naming.face] = naming
+    collection.save_namings(namings.values())
+    return len(faces)
+
+
+def given_person(verdicts: Mapping[int, Verdict]) -> int | None:
+    """Whom the user said that a face is."""
+    return next((person for person, kind in verdicts.items() if kind != "no"), None)
+
+
+def _judge(snapshot: Snapshot, collection: Collection) -> list[object]:
+    """All that the stored names depend on, but for the verdicts."""
+    features = snapshot.extractor and snapshot.extractor.identity
+    return [snapshot.revision, features, collection_rate(snapshot, collection), snapshot.settings.threshold]
+
+
+def _namings(
+    snapshot: Snapshot,
+    faces: Sequence[StoredFace],
+    features: np.ndarray,
+    widths: Sequence[int | None],
+    verdicts: Mapping[int, Mapping[int, Verdict]],
+    rate: float,
+) -> Iterator[Naming]:
+    judgement = snapshot.judge(features, rate=rate, widths=widths)
+    usual = snapshot.thresholds_for(features, snapshot.settings.false_accept_rate)
+    columns = {person: column for column, person in enumerate(snapshot.ids)}
+    for _, group in groupby(range(len(faces)), lambda row: faces[row].photo):
+        rows = list(group)
+        span = slice(rows[0], rows[-1] + 1)
+        detected = [face.is_sure for face in faces[span]]
+        decisions = decide_photo(snapshot, features[span], judgement.of(span), detected, rate=rate)
+        said = [verdicts.get(face.id, {}) for face in faces[span]]
+        placed = set(map(given_person, said))
+        for row, decision, own in zip(rows, decisions, said, strict=True):
+            nearest, scores = snapshot.ids[decision.nearest], judgement.scores[row]
+            person = _person(decision, nearest, own, placed)
+            is_alike = scores[decision.nearest] >= usual[row, decision.nearest] and own.get(nearest) != "no"
+            score = None if person is None else float(scores[columns[person]])
+            yield Naming(faces[row].id, person, score, nearest if is_alike else None)
+
+
+def _person(
+    decision: Decision, nearest: int, verdicts: Mapping[int, Verdict], placed: set[int | None]
+) -> int | None:
+    """`placed` are the people whom the user has pointed out in this photo."""
+    given = given_person(verdicts)
+    # A group may hold a look-alike, who gets their own name once they are enrolled.
+    is_open = given is None or verdicts[given] == "group"
+    may_be_nearest = decision.is_known and nearest not in verdicts and nearest not in placed
+    return nearest if is_open and may_be_nearest else given
