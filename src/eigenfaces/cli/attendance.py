@@ -16,7 +16,9 @@ from eigenfaces.wording import counted
 @click.command("attendance")
 @options.gallery
 @options.sources
-@click.option("--csv", "csv_path", type=options.PATH, metavar="FILE", help="Also write the rows to a new CSV file.")
+@click.option(
+    "--csv", "csv_path", type=options.PATH, metavar="FILE", help="Also write the rows to a new CSV file."
+)
 @options.as_json
 def command(gallery_path: Path, sources: tuple[Path, ...], csv_path: Path | None, as_json: bool) -> None:
     """Say which enrolled people are in photos and clips, and count the visitors.

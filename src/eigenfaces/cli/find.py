@@ -17,7 +17,9 @@ from eigenfaces.wording import counted
 @options.as_json
 @click.option("--copy", type=options.PATH, metavar="DIR", help="Copy the whole photos here.")
 @click.option("--link", type=options.PATH, metavar="DIR", help="Make symbolic links to the photos here.")
-def command(gallery_path: Path, names: tuple[str, ...], as_json: bool, copy: Path | None, link: Path | None) -> None:
+def command(
+    gallery_path: Path, names: tuple[str, ...], as_json: bool, copy: Path | None, link: Path | None
+) -> None:
     """List the scanned photos of a person, or of several people together.
 
     \b
@@ -44,10 +46,14 @@ def command(gallery_path: Path, names: tuple[str, ...], as_json: bool, copy: Pat
         from eigenfaces.library.copying import gather_photos
 
         with progress_bar() as progress:
-            gathered = gather_photos([face.file for face in faces], folder, link=bool(link), progress=progress)
+            gathered = gather_photos(
+                [face.file for face in faces], folder, link=bool(link), progress=progress
+            )
         for failure in gathered.failures:
             note(failure.message)
         present = f"; it held {gathered.present:,} already" if gathered.present else ""
-        note(f"{'Linked' if link else 'Copied'} {counted(len(gathered.added), 'photo')} to {folder}{present}.")
+        note(
+            f"{'Linked' if link else 'Copied'} {counted(len(gathered.added), 'photo')} to {folder}{present}."
+        )
         if gathered.failures:
             sys.exit(1)

@@ -47,12 +47,17 @@ def command(sources: tuple[Path, ...], output: Path | None, crops: bool, photos:
             print_json(line)
     elif grouping.faces:
         by_group = sorted(grouping.faces, key=lambda face: face.group)
-        rows = [(face.group if grouping.is_sorted(face) else None, face.file, box_text(face.box)) for face in by_group]
+        rows = [
+            (face.group if grouping.is_sorted(face) else None, face.file, box_text(face.box))
+            for face in by_group
+        ]
         print_table(("Group", "File", "Box"), rows)
     done = sum(map(grouping.is_sorted, grouping.faces))
     left = f", and left {len(grouping.faces) - done:,} unsorted" if done < len(grouping.faces) else ""
     faceless = f"; {counted(len(grouping.no_face), 'picture')} held no face" if grouping.no_face else ""
-    note(f"Sorted {counted(done, 'face')} into {counted(grouping.people, 'person', 'people')}{left}{faceless}.")
+    note(
+        f"Sorted {counted(done, 'face')} into {counted(grouping.people, 'person', 'people')}{left}{faceless}."
+    )
     if output and grouping.faces:
         grouping.write(output)
         note(f"Check and name the folders in {output}, then run: eigenfaces enroll GALLERY {output}")

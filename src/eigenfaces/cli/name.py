@@ -29,8 +29,8 @@ def command(gallery_path: Path, group: int, name: str) -> None:
     with Gallery(gallery_path, create=False) as gallery, progress_bar() as progress:
         library = Library(gallery)
         edit = library.name(group, name, progress=progress)
-        photos = len({face.file for face in library.find(name)})
+        photos = counted(len({face.file for face in library.find(name)}), "photo")
         look_alikes = gallery.snapshot().look_alikes([name])
-    say(f"Named {counted(edit.faces, 'face')} and enrolled {edit.enrolled}; {name} is in {counted(photos, 'photo')}.")
+    say(f"Named {counted(edit.faces, 'face')}, enrolled {edit.enrolled}; {name} is in {photos}.")
     for first, second in look_alikes:
-        note(f"{first} and {second} look like one person; if they are, join them with `eigenfaces rename --merge`.")
+        note(f"{first} and {second} look like one person; `eigenfaces rename --merge` joins them.")

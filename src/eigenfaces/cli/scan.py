@@ -15,7 +15,10 @@ from eigenfaces.wording import counted
 @options.gallery
 @click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=options.PATH)
 @click.option(
-    "--exclude", multiple=True, metavar="PATTERN", help="Leave out files and folders such as 'Screenshots' or '*.png'."
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out files and folders such as 'Screenshots' or '*.png'.",
 )
 @options.method
 @options.as_json
@@ -55,7 +58,10 @@ def command(
             "unchanged": report.unchanged,
             "camera raw, not read": report.skipped,
         }
-        counts = [counted(report.added, "new photo"), *(f"{count:,} {what}" for what, count in others.items() if count)]
+        counts = [
+            counted(report.added, "new photo"),
+            *(f"{count:,} {what}" for what, count in others.items() if count),
+        ]
         named = f"; {counted(report.tagged, 'face')} named from XMP" if report.tagged else ""
         say(f"{', '.join(counts)}; {counted(report.faces, 'face')} found{named}.")
         if report.faces:

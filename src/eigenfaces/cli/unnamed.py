@@ -11,7 +11,9 @@ from eigenfaces.cli.progress import progress_bar
 
 @click.command("unnamed")
 @options.gallery
-@click.option("--group", type=click.IntRange(1), metavar="GROUP", help="List this group's faces, with their ids.")
+@click.option(
+    "--group", type=click.IntRange(1), metavar="GROUP", help="List this group's faces, with their ids."
+)
 @options.as_json
 def command(gallery_path: Path, group: int | None, as_json: bool) -> None:
     """List the groups of scanned faces that have no name, the largest first.
@@ -35,7 +37,9 @@ def command(gallery_path: Path, group: int | None, as_json: bool) -> None:
         for each in groups:
             print_json(each.to_json())
     elif group:
-        print_table(("Face", "Box", "File"), [(face.id, box_text(face.box), face.file) for face in groups[0].faces])
+        print_table(
+            ("Face", "Box", "File"), [(face.id, box_text(face.box), face.file) for face in groups[0].faces]
+        )
     else:
         rows = [(each.id, len(each.faces), each.cover.file, box_text(each.cover.box)) for each in groups]
         print_table(("Group", "Faces", "Example", "Box"), rows)

@@ -1,7 +1,6 @@
 """Small copies of pictures, and pictures inside a page or a reply."""
 
 from binascii import b2a_base64
-
 from io import BytesIO
 
 import numpy as np

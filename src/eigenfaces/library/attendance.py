@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -50,15 +50,23 @@ class Attendance:
     failures: list[Failure] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {"rows": [row._asdict() for row in self.rows], "visitors": self.visitors, "unclear": self.unclear}
+        return {
+            "rows": [row._asdict() for row in self.rows],
+            "visitors": self.visitors,
+            "unclear": self.unclear,
+        }
 
     def to_csv(self) -> str:
         """With a header. No name or file becomes a spreadsheet's formula."""
         writer = csv.writer(text := io.StringIO())
         writer.writerow(Row._fields)
         for name, status, score, file, time in self.rows:
-            numbers = [None if value is None else round(value, digits) for value, digits in ((score, 4), (time, 2))]
-            writer.writerow([spreadsheet_text(name), status, numbers[0], spreadsheet_text(file or ""), numbers[1]])
+            numbers = [
+                None if value is None else round(value, digits) for value, digits in ((score, 4), (time, 2))
+            ]
+            writer.writerow(
+                [spreadsheet_text(name), status, numbers[0], spreadsheet_text(file or ""), numbers[1]]
+            )
         return text.getvalue()
 
 
@@ -109,9 +117,15 @@ def roll_call(snapshot: Snapshot, matches: Sequence[Match], tracks: "Sequence[Tr
         if match.face and match.outcome in ("known", "unknown")
     ]
     sightings += [_sighting_of(snapshot, track) for track in tracks]
-    rows = {name: Row(name, "absent") for name in sorted(snapshot.names, key=str.casefold) if not _STRANGER.fullmatch(name)}
+    rows = {
+        name: Row(name, "absent")
+        for name in sorted(snapshot.names, key=str.casefold)
+        if not _STRANGER.fullmatch(name)
+    }
     evidence = {}
-    for index in sorted(range(len(sightings)), key=lambda at: (bool(sightings[at].name), sightings[at].score)):
+    for index in sorted(
+        range(len(sightings)), key=lambda at: (bool(sightings[at].name), sightings[at].score)
+    ):
         seen = sightings[index]
         if (name := seen.name or seen.close_to) and name in rows:
             rows[name] = Row(name, "present" if seen.name else "unsure", seen.score, seen.file, seen.time)
@@ -135,7 +149,10 @@ def _count_others(snapshot: Snapshot, sightings: Sequence[_Sighting], members: s
     framing, extractor = snapshot.framing, snapshot.likeness_extractor
     if not (framing and len(sightings) > len(members)):
         return 0, 0
-    features = [describe(extractor, framing, [seen.face])[0] if seen.features is None else seen.features for seen in sightings]
+    features = [
+        describe(extractor, framing, [seen.face])[0] if seen.features is None else seen.features
+        for seen in sightings
+    ]
     # The faces of one photo are different people. The tracks of one clip need not be.
     places: dict[object, int] = {}
     photos = [
@@ -145,16 +162,22 @@ def _count_others(snapshot: Snapshot, sightings: Sequence[_Sighting], members: s
     widths = detected_widths([seen.face for seen in sightings])
     groups = group_faces(extractor, np.array(features), np.array(photos), widths, caution=0).tolist()
     with_members = {groups[index] for index in members if groups[index] >= 0}
-    others = [index for index, label in enumerate(groups) if index not in members and label not in with_members]
+    others = [
+        index for index, label in enumerate(groups) if index not in members and label not in with_members
+    ]
     clear = [index for index in others if groups[index] != POOR]
-    return len({groups[index] if groups[index] >= 0 else -1 - index for index in clear}), len(others) - len(clear)
+    return len({groups[index] if groups[index] >= 0 else -1 - index for index in clear}), len(others) - len(
+        clear
+    )
 
 
 def _clips_in(source: Any) -> Iterator[str]:
     if is_clip(source):
         yield os.fspath(source)
     elif isinstance(source, str | os.PathLike):
-        visible = (found for found in walk(source) if found.kind == "other" and not lies_in_clutter(found.parts))
+        visible = (
+            found for found in walk(source) if found.kind == "other" and not lies_in_clutter(found.parts)
+        )
         yield from (found.path for found in visible if is_clip(found.path))
 
 

@@ -23,7 +23,11 @@ class Gathered:
 
 
 def gather_photos(
-    files: Iterable[str], folder: str | os.PathLike[str], *, link: bool = False, progress: Progress | None = None
+    files: Iterable[str],
+    folder: str | os.PathLike[str],
+    *,
+    link: bool = False,
+    progress: Progress | None = None,
 ) -> Gathered:
     """Put each file into `folder` once, with its date. A name that is taken gets a number."""
     folder, sources, result, names = Path(folder), list(dict.fromkeys(files)), Gathered(), FreeNames()
@@ -53,7 +57,9 @@ def copy_photo(source: Path, target: Path) -> None:
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _gather(source: Path, folder: Path, staging: Path, names: FreeNames, link: bool, result: Gathered) -> None:
+def _gather(
+    source: Path, folder: Path, staging: Path, names: FreeNames, link: bool, result: Gathered
+) -> None:
     def is_usable(path: Path) -> bool:
         if not os.path.lexists(path):
             return True

@@ -102,7 +102,9 @@ def undo(keeper: Keeper, edit: Edit) -> None:
         keys = {person: records.person(name) for person, name in names.items()}
         for face, (verdicts, cluster) in edit.earlier.items():
             if collection.face(face):
-                collection.save_verdicts(face, {key: kind for old, kind in verdicts.items() if (key := keys.get(old))})
+                collection.save_verdicts(
+                    face, {key: kind for old, kind in verdicts.items() if (key := keys.get(old))}
+                )
                 collection.save_clusters([(face, cluster)])
 
 
@@ -118,7 +120,10 @@ def enrol_tags(keeper: Keeper, failures: list[Failure], progress: Progress | Non
         tags = collection.waiting_tags()
         verdicts = collection.verdicts(list(tags))
         # A tag still stands for a person who has been renamed here.
-        names = {tag: tag if records.person(tag) else collection.name_tagged(tag) or tag for tag in set(tags.values())}
+        names = {
+            tag: tag if records.person(tag) else collection.name_tagged(tag) or tag
+            for tag in set(tags.values())
+        }
         for face in faces_with_ids(collection, tags):
             own, name = verdicts.get(face.id, {}), names[tags[face.id]]
             if "yes" not in own.values() and own.get(records.person(name) or 0) != "no":
@@ -166,7 +171,12 @@ def _changing(keeper: Keeper, progress: Progress | None = None) -> Iterator[Chan
 
 
 def _assign(
-    change: Change, edit: Edit, faces: Sequence[StoredFace], name: str, kind: Verdict, examples: Sequence[Example]
+    change: Change,
+    edit: Edit,
+    faces: Sequence[StoredFace],
+    name: str,
+    kind: Verdict,
+    examples: Sequence[Example],
 ) -> bool:
     """False if the name is new and none of the examples could be enrolled."""
     records, collection = change.records, change.records.collection

@@ -1,6 +1,6 @@
 """Choosing a varied few of a person's scanned faces to enrol."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
@@ -10,18 +10,13 @@ import numpy as np
 
 from eigenfaces.calibration.quality import flaws
 from eigenfaces.errors import InputError
-from eigenfaces.gallery.enrolment import enrol
-from eigenfaces.gallery.model_update import Job
-from eigenfaces.imaging.face import Face
 from eigenfaces.library.keeper import Keeper
 from eigenfaces.library.sidecars import stamp
 from eigenfaces.recognition.reading import Reader, Reading
 from eigenfaces.runtime.parallel import ordered_map
-from eigenfaces.runtime.progress import Progress
 from eigenfaces.sampling import thinned
 from eigenfaces.sources.inputs import Input
 from eigenfaces.store.collection import StoredFace
-from eigenfaces.store.records import digest
 
 MOST_ENROLLED = 10
 _MOST_COMPARED = 1000
@@ -45,7 +40,9 @@ def varied_faces(keeper: Keeper, faces: Sequence[StoredFace], name: str) -> list
     if not (faces := [face for face in faces if face.id in contents]):
         return []
     features = packer.features([contents[face.id] for face in faces])
-    clear = [row for row, flaw in enumerate(flaws(packer.extractor, features, packer.widths(faces))) if not flaw]
+    clear = [
+        row for row, flaw in enumerate(flaws(packer.extractor, features, packer.widths(faces))) if not flaw
+    ]
     if not clear:
         return []
     vectors = packer.extractor.vectors(features).astype(np.float32)
@@ -78,6 +75,6 @@ def cut_faces(keeper: Keeper, faces: Sequence[StoredFace]) -> list[Example]:
                 with suppress(InputError):
                     return Example(stored.id, reader.read(Input(Path(path), path)))
         face = packer.from_thumbnail(thumbnail)
-        return face and Example(stored.id, reader.read(Input(face, next(iter(stamps), ""))))
+        return Example(stored.id, reader.read(Input(face, next(iter(stamps), "")))) if face else None
 
     return [example for example in ordered_map(cut, faces) if example]

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,7 +61,9 @@ class Grouping:
             own = places[face.file]
             if self.is_sorted(face):
                 person = Path(f"person-{face.group:0{len(str(self.people))}}")
-                own.append(person if self.subjects.get(face.file, face.box) == face.box else person / UNSORTED)
+                own.append(
+                    person if self.subjects.get(face.file, face.box) == face.box else person / UNSORTED
+                )
         with writing_folder(folder) as root:
             for file, own in places.items():
                 source = Path(file)
@@ -81,7 +83,9 @@ def group(
         return Grouping(failures=[Failure(str(each.file), each.problem) for each in readings if each.problem])
     _, framing, extractor, notice = set_up(settings, sample)
     assert framing
-    grouping.notice = notice and "The SFace network could not be fetched, so unposed photos are sorted poorly."
+    grouping.notice = (
+        notice and "The SFace network could not be fetched, so unposed photos are sorted poorly."
+    )
     # Local features are five times as large as their crops, so they are computed as they are needed.
     reader = Reader(framing, extractor if extractor.is_stored else None)
     places, widths, kept = [], [], []
@@ -94,7 +98,9 @@ def group(
         else:
             places += [(index, face.box) for face in reading.faces]
             widths += detected_widths(reading.faces)
-            kept += [face.crop for face in reading.faces] if reading.features is None else list(reading.features)
+            kept += (
+                [face.crop for face in reading.faces] if reading.features is None else list(reading.features)
+            )
             _note_subject(grouping, reader, reading, file)
             _check_count(len(places), "faces")
         if progress:
@@ -105,7 +111,8 @@ def group(
         grouping.people = max(0, int(labels.max()) + 1)
         numbers = np.where(labels >= 0, labels + 1, grouping.people + np.cumsum(labels < 0)).tolist()
         grouping.faces = [
-            GroupedFace(inputs[index].file, box, number) for (index, box), number in zip(places, numbers, strict=True)
+            GroupedFace(inputs[index].file, box, number)
+            for (index, box), number in zip(places, numbers, strict=True)
         ]
     return grouping
 
@@ -118,4 +125,6 @@ def _note_subject(grouping: Grouping, reader: Reader, reading: Reading, file: st
 
 def _check_count(count: int, what: str) -> None:
     if count > MAX_FACES:
-        raise LimitError(f"more than {MAX_FACES:,} {what} cannot be grouped at once; take them a folder at a time")
+        raise LimitError(
+            f"more than {MAX_FACES:,} {what} cannot be grouped at once; take them a folder at a time"
+        )

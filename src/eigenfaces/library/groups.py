@@ -56,7 +56,9 @@ def update_groups(keeper: Keeper, progress: Progress | None = None) -> None:
     contents: dict[int, bytes] = {}
     for start in range(0, len(faces), _BATCH):
         with database.read() as records:
-            contents |= records.collection.features([face.id for face in faces[start : start + _BATCH]], packer.kind)
+            contents |= records.collection.features(
+                [face.id for face in faces[start : start + _BATCH]], packer.kind
+            )
     whole = [face for face in faces if face.id in contents]
     labels = _cluster(packer, whole, [contents[face.id] for face in whole]) if whole else []
     with database.write() as records:
@@ -72,10 +74,14 @@ def update_groups(keeper: Keeper, progress: Progress | None = None) -> None:
 
 def _cluster(packer: FacePacker, faces: Sequence[StoredFace], contents: Sequence[bytes]) -> list[int]:
     features = _Features(packer, np.array(contents, object))
-    return group_faces(packer.extractor, features, np.array([face.photo for face in faces]), packer.widths(faces)).tolist()
+    return group_faces(
+        packer.extractor, features, np.array([face.photo for face in faces]), packer.widths(faces)
+    ).tolist()
 
 
-def _lasting_ids(collection: Collection, faces: Sequence[StoredFace], labels: Sequence[int]) -> dict[int, int]:
+def _lasting_ids(
+    collection: Collection, faces: Sequence[StoredFace], labels: Sequence[int]
+) -> dict[int, int]:
     """An id for each new group: that of an earlier group whose greater part it holds, or else a fresh one."""
     earlier = Counter(face.cluster for face in faces)
     shared = Counter((label, face.cluster) for face, label in zip(faces, labels, strict=True) if label >= 0)

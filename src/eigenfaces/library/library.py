@@ -75,9 +75,13 @@ class Library:
         self._keeper, self._database = Keeper(gallery.writer), gallery.writer.database
 
     def scan(
-        self, folders: Folder | Iterable[Folder], *, exclude: str | Iterable[str] = (), progress: Progress | None = None
+        self,
+        folders: Folder | Iterable[Folder],
+        *,
+        exclude: str | Iterable[str] = (),
+        progress: Progress | None = None,
     ) -> "ScanReport":
-        """Remember the faces of every new or changed photo. After an interruption, the same call carries on."""
+        """Remember the faces of every new or changed photo. An interrupted scan carries on."""
         from eigenfaces.library.scanning import scan
 
         folders = [folders] if isinstance(folders, str | os.PathLike) else folders
@@ -96,7 +100,9 @@ class Library:
         """The groups of faces that nobody enrolled accounts for, the largest first."""
         self._update_groups(progress)
         with self._keeper.current() as records:
-            groups = {group.id: records.collection.unnamed_in(group.id) for group in records.collection.groups()}
+            groups = {
+                group.id: records.collection.unnamed_in(group.id) for group in records.collection.groups()
+            }
             return [UnnamedGroup(group, _described(records, faces)) for group, faces in groups.items()]
 
     def find(self, *names: str, progress: Progress | None = None) -> list[ScannedFace]:
@@ -150,7 +156,7 @@ class Library:
         return edits.name_group(self._keeper, group, name, progress)
 
     def confirm(self, faces: Iterable[int], name: str) -> Edit:
-        """Say that these faces are a new or enrolled person's. A few that were not recognised are enrolled."""
+        """Say that these faces are a new or enrolled person's. A few unrecognised ones are enrolled."""
         return edits.confirm(self._keeper, faces, name)
 
     def reject(self, faces: Iterable[int], name: str) -> Edit:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.errors import InputError, MissingExtraError
+from eigenfaces.gallery.enrolment import set_up_for_photos
 from eigenfaces.imaging.decode import read_picture_file
 from eigenfaces.imaging.thumbnails import read_jpeg
 from eigenfaces.library.areas import area_of, stored_size
@@ -22,7 +23,6 @@ from eigenfaces.library.survey import Survey, Task, survey
 from eigenfaces.library.xmp import Packet
 from eigenfaces.recognition.reading import Reader
 from eigenfaces.recognition.scanned_faces import FacePacker, PackedFace
-from eigenfaces.gallery.enrolment import set_up_for_photos
 from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.inputs import Failure
@@ -66,7 +66,9 @@ class _Result(NamedTuple):
     is_unreadable: bool = False
 
 
-def scan(keeper: Keeper, folders: Sequence[str], exclude: Sequence[str], progress: Progress | None) -> ScanReport:
+def scan(
+    keeper: Keeper, folders: Sequence[str], exclude: Sequence[str], progress: Progress | None
+) -> ScanReport:
     with keeper.writer.database.read() as records:
         known = records.collection.photos.files()
     found = survey(folders, exclude, known, progress)
@@ -133,7 +135,9 @@ class _Intake:
             # Cameras write flawed packets, which the user can do nothing about.
             with suppress(InputError):
                 packets.append((task.path, Packet(picture.xmp)))
-        return result._replace(digest=digest, geometry=Geometry(*picture.size, picture.orientation), faces=faces)
+        return result._replace(
+            digest=digest, geometry=Geometry(*picture.size, picture.orientation), faces=faces
+        )
 
     def _commit(self, results: Sequence[_Result]) -> None:
         for result in results:
@@ -184,7 +188,7 @@ def _reader_for(packer: FacePacker) -> Reader:
 
 
 def _carry_over(collection: Collection, earlier: int, photo: int) -> None:
-    """Keep the user's word on the faces of an edited photo. A box would not do: another photo may share it."""
+    """Keep the user's word on the faces of an edited photo. Boxes cannot tell an edit from a new photo."""
 
     def thumbnails(of: int) -> Iterator[tuple[int, np.ndarray]]:
         for face in collection.faces_in(of):

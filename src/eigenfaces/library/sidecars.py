@@ -30,7 +30,9 @@ class SidecarFinder:
                 names = (name for name in sorted(os.listdir(folder)) if name.lower().endswith(".xmp"))  # noqa: PTH208
                 self._folders[folder] = {name[: -len(".xmp")]: folder + name for name in names}
         by_stem, name = self._folders[folder], photo[len(folder) :]
-        return [by_stem[stem] for stem in (name, name.rpartition(".")[0]) if stem in by_stem] if by_stem else []
+        return (
+            [by_stem[stem] for stem in (name, name.rpartition(".")[0]) if stem in by_stem] if by_stem else []
+        )
 
 
 def stamp(path: str) -> str:
@@ -51,7 +53,7 @@ def read_sidecar(path: str) -> Packet:
 
 
 def write_sidecar(path: str, packet: Packet, photo: str) -> None:
-    """Whole or not at all. A new sidecar may be read by whoever may read its photo, as a photo server must."""
+    """Whole or not at all. A new sidecar gets its photo's permissions, so a photo server can read it."""
     with explained(path):
         target = Path(path).resolve()
         if target.exists() and not target.stat().st_mode & stat.S_IWUSR:

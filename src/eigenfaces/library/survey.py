@@ -74,7 +74,9 @@ def survey(
     result.unplugged = sorted({place for place in away if any(_lies_in(path, [place]) for path in unseen)})
     result.missing = [path for path in unseen if not _lies_in(path, result.unplugged)]
     result.failures = [
-        Failure(path, f"{path}: {cause}") for path, cause in unreadable.items() if path not in result.unplugged
+        Failure(path, f"{path}: {cause}")
+        for path, cause in unreadable.items()
+        if path not in result.unplugged
     ]
     return result
 
@@ -82,7 +84,9 @@ def survey(
 def check_folders(folders: Sequence[str], known: Mapping[str, PhotoFile]) -> None:
     """Refuse what is no folder, unless it was one at an earlier scan."""
     for folder in map(Path, folders):
-        if not (folder.is_dir() or (not folder.exists() and any(_lies_in(path, [str(folder)]) for path in known))):
+        if not (
+            folder.is_dir() or (not folder.exists() and any(_lies_in(path, [str(folder)]) for path in known))
+        ):
             raise InputError(f"{folder}: {'is not a' if folder.exists() else 'there is no such'} folder")
 
 

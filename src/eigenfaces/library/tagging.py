@@ -46,7 +46,11 @@ def tag(keeper: Keeper, progress: Progress | None) -> TagReport:
     """Visits every photo with a sidecar too, since a name that was written there may have been withdrawn."""
     database, report, finder = keeper.writer.database, TagReport(), SidecarFinder()
     with keeper.current(progress) as records:
-        signature, photos, regions = records.collection.signature(), records.collection.photos, _regions(records)
+        signature, photos, regions = (
+            records.collection.signature(),
+            records.collection.photos,
+            _regions(records),
+        )
         files = [(path, file, photos.geometry(file.photo)) for path, file in photos.files().items()]
     jobs = [
         _Job(path, file.stamp, stored_size(geometry), regions.get(file.photo, {}), finder.sidecars_of(path))

@@ -101,9 +101,9 @@ class Packet:
             and all(self._keyword(*keyword) is not None for keyword in wanted)
         ):
             return None
-        for element in [*stale, *(self._keyword(*keyword) for keyword in added), own and own.element]:
-            if element is not None:
-                rdf.remove(element)
+        for outdated in [*stale, *(self._keyword(*keyword) for keyword in added), own and own.element]:
+            if outdated is not None:
+                rdf.remove(outdated)
         for region in new:
             self._add_region(region, size)
         added = [keyword for keyword in wanted if self._keyword(*keyword) is None]

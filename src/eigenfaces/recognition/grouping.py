@@ -63,7 +63,9 @@ def group_faces(
     is_clear, parts = [], []
     for start in range(0, count, _BLOCK):
         block = features[start : start + _BLOCK]
-        is_clear.append(np.array([not flaw for flaw in flaws(extractor, block, widths[start : start + _BLOCK])]))
+        is_clear.append(
+            np.array([not flaw for flaw in flaws(extractor, block, widths[start : start + _BLOCK])])
+        )
         parts.append([part[is_clear[-1]] for part in embed(block)])
     vectors, penalties = map(np.concatenate, zip(*parts, strict=True))
     parts.clear()
@@ -94,7 +96,9 @@ def _local_embedding(features: Rows) -> _Embedding:
         whitened = centred - (space.project(block) * shrinking) @ space.basis
         whitened /= np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-6
         # Adding up columns with random signs keeps dot products, but for a little noise (a count sketch).
-        both = np.pad(np.hstack([whitened, centred * weight**0.5]) * signs, ((0, 0), (0, -2 * length % folds)))
+        both = np.pad(
+            np.hstack([whitened, centred * weight**0.5]) * signs, ((0, 0), (0, -2 * length % folds))
+        )
         # Centring takes a + b from the likeness of two faces, and 2(a + b) = (1 + a)(1 + b) − (1 − a)(1 − b).
         own = weight * (centred @ space.mean + (space.mean @ space.mean - _SAME_PERSON) / 2)
         shortened = both.reshape(len(block), folds, -1).sum(axis=1)

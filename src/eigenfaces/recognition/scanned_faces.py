@@ -63,7 +63,7 @@ class FacePacker:
         return [None if has_crops and face.x == face.y == 0 else face.width for face in faces]
 
     def renewed_contents(self, collection: Collection, faces: Sequence[int]) -> dict[int, bytes]:
-        """What is kept of each face. After a change of extractor, or damage, it is made from the thumbnail."""
+        """What is kept of each face. After damage or a new extractor, it comes from the thumbnail."""
         contents = collection.features(faces, self.kind)
         missing = {face: collection.thumbnail(face) for face in faces if face not in contents}
         if missing:

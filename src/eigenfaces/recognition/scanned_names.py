@@ -36,7 +36,7 @@ def judge_all(snapshot: Snapshot, collection: Collection) -> None:
 
 
 def judge_some(snapshot: Snapshot, collection: Collection) -> int:
-    """Name a batch of the faces that are new, or that another state of the gallery named. Returns its size."""
+    """Name some faces that are new, or that another state of the gallery named. Returns their number."""
     if collection.state("judged by") != (judge := _judge(snapshot, collection)):
         collection.judge_again()
         collection.save_state("judged by", judge)

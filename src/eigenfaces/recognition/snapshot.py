@@ -121,7 +121,14 @@ class Snapshot:
             return thresholds
         return (np.maximum if rate < self.settings.false_accept_rate else np.minimum)(thresholds, raw)
 
-    def judge(self, features: np.ndarray, faces: Sequence[Face] = (), rate: float | None = None, *, widths: Sequence[int | None] = ()) -> Judgement:
+    def judge(
+        self,
+        features: np.ndarray,
+        faces: Sequence[Face] = (),
+        rate: float | None = None,
+        *,
+        widths: Sequence[int | None] = (),
+    ) -> Judgement:
         """Score features (n, d) against everybody, at the gallery's rate or this one. `decide` does the rest.
 
         The `faces` that they describe, or else their `widths`, show which are too small.

@@ -244,7 +244,9 @@ class Collection:
 
     def waiting_tags(self) -> dict[int, str]:
         """The names that `offer_tag` keeps, by face."""
-        return dict(self._run(f"SELECT faces.id, tag FROM {_SHOWN} WHERE tag_digest NOT NULL AND tag NOT NULL"))
+        return dict(
+            self._run(f"SELECT faces.id, tag FROM {_SHOWN} WHERE tag_digest NOT NULL AND tag NOT NULL")
+        )
 
     def clear_tags(self, faces: Iterable[int]) -> None:
         self._run_many("UPDATE faces SET tag = NULL WHERE id = ?", ((face,) for face in faces))
