@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec
@@ -14,58 +14,80 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import StoreError
-from eigenfaces.imaging.runner import Pool
+from eigenfaces.imaging.runner import Pool, Runner, as_blob
+from eigenfaces.memory_limits import has_memory_for
 from eigenfaces.outputs import write_output
 from eigenfaces.runtime.parallel import usable_cores
 
 # Importing OpenVINO imports its model converter, which sends a telemetry event as it loads.
 _CONVERTER = "openvino.tools.ovc"
-_LOADING = threading.RLock()
-
-
-def is_available() -> bool:
-    """Whether OpenVINO is installed and loads on this machine."""
-    with _LOADING:
-        return _core() is not None
+_LOADING = threading.Lock()
 
 
 class OpenVINORunner:
-    """`any_size` allows inputs of any height and width. `may_round` allows bfloat16, where the CPU has it."""
+    """A thread-safe Runner, which loads nothing before its first use.
 
-    def __init__(self, file: bytes, output_names: Sequence[str], *, any_size: bool, may_round: bool) -> None:
-        self._file, self._output_names = file, output_names
-        self._any_size, self._may_round = any_size, may_round
-        # The main thread's calls are spread over every core. Other threads work side by side, a core each.
-        self._compiled: dict[bool, Any] = {}
-        self._requests = {shared: Pool(partial(self._new_request, shared)) for shared in (False, True)}
+    It leaves the work to `fallback` where OpenVINO is absent or fails, or `is_right` rejects its answers.
+    With `grey`, it takes grey images of any size. `may_round` allows bfloat16, where the CPU has it.
+    """
 
-    def __call__(self, blob: np.ndarray) -> Sequence[np.ndarray]:
-        with self._requests[threading.current_thread() is not threading.main_thread()].borrowed() as request:
-            request.set_input_tensor(sys.modules["openvino"].Tensor(blob, shared_memory=True))
-            request.infer(share_outputs=True)
-            return [request.get_tensor(name).data.copy() for name in self._output_names]
+    def __init__(
+        self,
+        file: bytes,
+        output_names: Sequence[str],
+        fallback: Runner,
+        is_right: Callable[[Runner], bool],
+        *,
+        grey: bool = False,
+        may_round: bool = False,
+    ) -> None:
+        self._file, self._output_names, self._fallback, self._is_right = (
+            file,
+            output_names,
+            fallback,
+            is_right,
+        )
+        self._grey, self._may_round = grey, may_round
+        # Each thread gets a compiled copy. OpenVINO's own way, one copy with several streams, gives
+        # wrong answers for SFace (seen in 2026.5).
+        self._on_every_core = Pool(partial(self._checked_copy, usable_cores()))
+        self._on_one_core = Pool(partial(self._checked_copy, 1))
 
-    def _new_request(self, shares_cores: bool) -> Any:
-        with _LOADING:
-            if shares_cores not in self._compiled:
-                self._compiled[shares_cores] = self._load(streams=usable_cores() if shares_cores else 1)
-            return self._compiled[shares_cores].create_infer_request()
+    def __call__(self, image: np.ndarray) -> Sequence[np.ndarray]:
+        # Other threads than the main one come several at a time, and share out the cores themselves.
+        is_alone = threading.current_thread() is threading.main_thread()
+        with (self._on_every_core if is_alone else self._on_one_core).borrowed() as run:
+            return run(image)
 
-    def _load(self, streams: int) -> Any:
+    def _checked_copy(self, threads: int) -> Runner:
+        with _LOADING, suppress(RuntimeError):
+            if _core() is not None:
+                run = partial(self._infer, self._compiled(threads).create_infer_request())
+                if self._is_right(run):
+                    return run
+        return self._fallback
+
+    def _infer(self, request: Any, image: np.ndarray) -> Sequence[np.ndarray]:
+        request.infer(image[None, None] if self._grey else as_blob(image), share_outputs=True)
+        return [request.get_tensor(name).data.copy() for name in self._output_names]
+
+    def _compiled(self, threads: int) -> Any:
         """The compiled network: from the cache on disk, which halves the wait, or else compiled now."""
+        import openvino
+
         core = _core()
         rounds = self._may_round and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         precision = "bf16" if rounds else "f32"
         settings = {
             "INFERENCE_PRECISION_HINT": precision,
-            "NUM_STREAMS": str(streams),
-            "INFERENCE_NUM_THREADS": usable_cores(),
+            "NUM_STREAMS": "1",
+            "INFERENCE_NUM_THREADS": threads,
             "ENABLE_CPU_PINNING": False,
         }
         # What was compiled for another version or processor is of no use.
-        made_for = f"{sys.modules['openvino'].__version__} {core.get_property('CPU', 'FULL_DEVICE_NAME')}"
-        checksum = partial(_checksum, f"{made_for} {precision}")
-        path = _cache_folder() / f"{zlib.crc32(self._file):08x}.openvino"
+        processor = core.get_property("CPU", "FULL_DEVICE_NAME")
+        checksum = partial(_checksum, f"{openvino.__version__} {processor} {precision} {self._grey}")
+        path = _cache_folder() / f"{zlib.crc32(self._file):08x}.compiled"
         with suppress(OSError, RuntimeError), path.open("rb") as file:
             if file.read(4) == checksum(exported := file.read()):
                 return core.import_model(exported, "CPU", settings)
@@ -76,27 +98,35 @@ class OpenVINORunner:
         return compiled
 
     def _model(self) -> Any:
+        import openvino
+        from openvino import opset13 as operations
+
         model = _core().read_model(self._file)
         # SFace's file lists weights that it no longer uses as further inputs.
-        model = sys.modules["openvino"].Model(model.get_results(), model.get_parameters()[:1])
-        if self._any_size:
+        image = model.get_parameters()[0]
+        if self._grey:
             model.reshape([1, 3, -1, -1])
-        return model
+            # Convolving three equal channels is convolving one with the sum of their weights.
+            (entry,) = image.output(0).get_target_inputs()
+            first_layer, image = entry.get_node(), operations.parameter([1, 1, -1, -1], np.uint8)
+            weights = operations.reduce_sum(first_layer.input_value(1), [1], keep_dims=True)
+            first_layer.input(0).replace_source_output(operations.convert(image, np.float32).output(0))
+            first_layer.input(1).replace_source_output(weights.output(0))
+        return openvino.Model(model.get_results(), [image])
 
 
 @cache
 def _core() -> Any:
-    if not (sys.modules.get("openvino") or find_spec("openvino")):
+    """OpenVINO's entry point, or None if it cannot be used here."""
+    if not (sys.modules.get("openvino") or find_spec("openvino")) or not has_memory_for("fast"):
         return None
     # OpenVINO does without a converter that fails to import, and None here makes it fail.
     sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
     try:
         import openvino
 
-        core = openvino.Core()
-        core.get_property("CPU", "FULL_DEVICE_NAME")
-        return core
-    except (ImportError, RuntimeError):
+        return openvino.Core()
+    except ImportError:
         return None
     finally:
         if sys.modules[_CONVERTER] is None:

@@ -1,13 +1,14 @@
-"""Running an ONNX network with one input, on OpenCV or, with the `fast` extra, on OpenVINO."""
+"""Running an ONNX network on OpenCV, and what every runtime shares."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from eigenfaces import extras
+from eigenfaces.runtime.parallel import usable_cores
 
 Item = TypeVar("Item")
 
@@ -15,41 +16,62 @@ Item = TypeVar("Item")
 IMPORTING_OPENCV = threading.Lock()
 
 
-class Runner(Protocol):
-    """Takes float32 (1, 3, h, w) and gives the network's outputs. Safe to call from several threads."""
-
-    def __call__(self, blob: np.ndarray) -> Sequence[np.ndarray]: ...
+# From a uint8 image, RGB (h, w, 3) or grey (h, w), to the network's outputs.
+Runner: TypeAlias = Callable[[np.ndarray], Sequence[np.ndarray]]
 
 
 class Pool(Generic[Item]):
-    """Lends objects that only one thread may use at a time. They outlive the threads, being slow to make."""
+    """Lends objects that only one thread may use at a time, up to one for each core.
+
+    They outlive the threads, being slow to make.
+    """
 
     def __init__(self, make: Callable[[], Item]) -> None:
         self._make = make
         self._free: list[Item] = []
+        self._slots = threading.Semaphore(usable_cores())
 
     @contextmanager
     def borrowed(self) -> Iterator[Item]:
-        try:
-            item = self._free.pop()
-        except IndexError:
-            item = self._make()
-        try:
-            yield item
-        finally:
-            self._free.append(item)
+        with self._slots:
+            try:
+                item = self._free.pop()
+            except IndexError:
+                item = self._make()
+            try:
+                yield item
+            finally:
+                self._free.append(item)
+
+
+def as_blob(image: np.ndarray) -> np.ndarray:
+    """A network's usual input: float32 (1, 3, h, w)."""
+    blob = np.empty((1, 3, *image.shape[:2]), np.float32)
+    blob[:] = image if image.ndim == 2 else image.transpose(2, 0, 1)
+    return blob
 
 
 class OpenCVRunner:
+    """A thread-safe Runner, which loads nothing before its first use."""
+
     def __init__(self, file: bytes, input_name: str, output_names: Sequence[str]) -> None:
+        self._file, self._input_name, self._output_names = file, input_name, output_names
+        self._nets = Pool(self._load)
+
+    def __call__(self, image: np.ndarray) -> Sequence[np.ndarray]:
+        with self._nets.borrowed() as net:
+            net.setInput(as_blob(image), self._input_name)
+            return [output.copy() for output in net.forward(self._output_names)]
+
+    def _load(self) -> Any:
         extras.require("photos", "running a pretrained network")
         with IMPORTING_OPENCV:
             import cv2
 
-        self._nets = Pool(lambda: cv2.dnn.readNetFromONNX(np.frombuffer(file, np.uint8)))
-        self._input_name, self._output_names = input_name, output_names
+        return cv2.dnn.readNetFromONNX(np.frombuffer(self._file, np.uint8))
 
-    def __call__(self, blob: np.ndarray) -> Sequence[np.ndarray]:
-        with self._nets.borrowed() as net:
-            net.setInput(blob, self._input_name)
-            return [output.copy() for output in net.forward(self._output_names)]
+
+def fixed_pattern(side: int) -> np.ndarray:
+    """A fixed grey image, on which two runners can be compared."""
+    rows, columns = np.indices((side, side))
+    return ((rows * columns // 8 + 3 * rows) % 256).astype(np.uint8)

@@ -1,19 +1,20 @@
 """SFace (Zhong et al., 2021), the network that turns an aligned face into 128 numbers."""
 
-import threading
 from typing import Any
 
 import numpy as np
 
 from eigenfaces.errors import StoreError
-from eigenfaces.imaging import openvino_runner
 from eigenfaces.imaging.networks import is_known
-from eigenfaces.imaging.runner import OpenCVRunner, Runner
+from eigenfaces.imaging.openvino_runner import OpenVINORunner
+from eigenfaces.imaging.runner import OpenCVRunner, Runner, fixed_pattern
 
 DIMENSIONS = 128
 
-_LOADING = threading.Lock()
-_RUNNER: list[Runner] = []
+# There is only one known file, so all the galleries of a process can share the loaded network.
+_SHARED: dict[str, Runner] = {}
+# The start of the vector that OpenCV gives for `fixed_pattern`.
+_KNOWN_ANSWER = ()
 
 
 class SFace:
@@ -24,14 +25,13 @@ class SFace:
         if not is_known("sface", file):
             raise StoreError("the gallery's copy of the SFace network is damaged")
         self.file = file
+        self._run = _SHARED.setdefault("runner", _runner(file))
 
     def embed(self, rgb: np.ndarray) -> np.ndarray:
         """float32 (n, 128) for uint8 (n, 112, 112, 3). A poor picture gives a shorter vector."""
         vectors = np.empty((len(rgb), DIMENSIONS), np.float32)
         for vector, face in zip(vectors, rgb, strict=True):
-            with _LOADING:
-                run = _runner(self.file)
-            vector[:] = run(np.ascontiguousarray(face.transpose(2, 0, 1)[None], np.float32))[0]
+            vector[:] = self._run(face)[0]
         return vectors
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,11 +39,8 @@ class SFace:
 
 
 def _runner(file: bytes) -> Runner:
-    """There is only one known file, so every gallery of a process shares one runner."""
-    if not _RUNNER:
-        _RUNNER.append(
-            openvino_runner.OpenVINORunner(file, ["fc1"], any_size=False, may_round=True)
-            if openvino_runner.is_available()
-            else OpenCVRunner(file, "data", ["fc1"])
-        )
-    return _RUNNER[0]
+    return OpenVINORunner(file, ["fc1"], OpenCVRunner(file, "data", ["fc1"]), _is_right, may_round=True)
+
+
+def _is_right(run: Runner) -> bool:
+    return np.allclose(run(fixed_pattern(112))[0][0, : len(_KNOWN_ANSWER)], _KNOWN_ANSWER, atol=0.03)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from eigenfaces.errors import StoreError
-from eigenfaces.imaging import openvino_runner
 from eigenfaces.imaging.detection import Detection, in_picture
 from eigenfaces.imaging.networks import is_known
-from eigenfaces.imaging.runner import OpenCVRunner, Runner
+from eigenfaces.imaging.openvino_runner import OpenVINORunner
+from eigenfaces.imaging.runner import OpenCVRunner, Runner, fixed_pattern
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
@@ -28,7 +28,7 @@ class YuNetNetwork:
         if not is_known("yunet", file):
             raise StoreError("the gallery's copy of the face detector is damaged")
         self._opencv = OpenCVRunner(file, "input", _OUTPUTS)
-        self._openvino = openvino_runner.OpenVINORunner(file, _OUTPUTS, any_size=True, may_round=False)
+        self._openvino = OpenVINORunner(file, _OUTPUTS, self._opencv, self._agrees_with_opencv, grey=True)
         self._large, self._pixels_seen = large, 0
 
     def detect(self, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
@@ -49,9 +49,9 @@ class YuNetNetwork:
     def _cells(self, grey: np.ndarray) -> np.ndarray:
         """Box, landmarks and score (n, 15) from every cell of the three grids that may hold a face."""
         height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
-        blob = np.zeros((1, 3, height, width), np.float32)
-        blob[..., : grey.shape[0], : grey.shape[1]] = grey
-        outputs, found = self._runner(grey.size)(blob), [np.empty((0, 15))]
+        padded = np.zeros((height, width), np.uint8)
+        padded[: grey.shape[0], : grey.shape[1]] = grey
+        outputs, found = self._runner(grey.size)(padded), [np.empty((0, 15))]
         for index, stride in enumerate(_STRIDES):
             face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
             squared_scores = (face * present).ravel()
@@ -65,4 +65,8 @@ class YuNetNetwork:
     def _runner(self, pixels: int) -> Runner:
         is_worth_it = self._large and self._pixels_seen >= _WORTH_OPENVINO
         self._pixels_seen += pixels
-        return self._openvino if is_worth_it and openvino_runner.is_available() else self._opencv
+        return self._openvino if is_worth_it else self._opencv
+
+    def _agrees_with_opencv(self, run: Runner) -> bool:
+        pairs = zip(run(fixed_pattern(64)), self._opencv(fixed_pattern(64)), strict=True)
+        return all(np.allclose(ours, theirs, atol=1e-3) for ours, theirs in pairs)
