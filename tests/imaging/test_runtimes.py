@@ -12,7 +12,7 @@ from skimage import data
 from eigenfaces.errors import StoreError
 from eigenfaces.imaging.openvino_runner import OpenVINORunner
 from eigenfaces.imaging.runner import OpenCVRunner
-from eigenfaces.imaging.sface import SFace
+from eigenfaces.imaging.sface import SFace, _is_right
 from eigenfaces.imaging.yunet_network import YuNetNetwork
 
 needs_openvino = pytest.mark.skipif(not find_spec("openvino"), reason="the fast extra is not installed")
@@ -87,6 +87,12 @@ def test_a_scan_finds_the_same_faces_on_both_runtimes(yunet, monkeypatch):
     (later,) = network.detect(*view)
     np.testing.assert_array_equal(later.landmarks, first.landmarks)
     np.testing.assert_array_equal(later.box, first.box)
+
+
+def test_the_known_answer_is_opencvs_and_rejects_a_slightly_wrong_one(sface):
+    run = OpenCVRunner(sface.read_bytes(), "data", ["fc1"])
+    assert _is_right(run)
+    assert not _is_right(lambda image: [run(image)[0] + 0.05])
 
 
 def test_sface_is_picklable_and_refuses_other_files(sface, expected):

@@ -14,7 +14,7 @@ DIMENSIONS = 128
 # There is only one known file, so all the galleries of a process can share the loaded network.
 _SHARED: dict[str, Runner] = {}
 # The start of the vector that OpenCV gives for `fixed_pattern`.
-_KNOWN_ANSWER = ()
+_KNOWN_ANSWER = (0.041, 0.264, -0.132, 0.068, 0.453, 0.245, 0.057, -0.537, 0.148, -0.136)
 
 
 class SFace:
