@@ -10,7 +10,7 @@ def ask(client, paths, **fields):
 
 
 @pytest.mark.parametrize(
-    ("people", "fields"),
+    ("expected", "fields"),
     [
         ({"Ada/1.jpg": "Ada", "Ada/2.jpg": "Ada"}, {}),
         ({"Ada/front.jpg": "Ada", "Ben/front.jpg": "Ben"}, {}),
@@ -23,9 +23,9 @@ def ask(client, paths, **fields):
         ({"share/Ada/1.jpg": "Ada", "share/Ben/1.jpg": "Ben", "share/#snapshot/Ada/1.jpg": None}, {}),
     ],
 )
-def test_each_path_gets_a_name_or_a_cause(reader, people, fields):
-    reply = ask(reader, list(people), **fields).json()
-    assert [each["name"] for each in reply] == list(people.values())
+def test_each_path_gets_a_name_or_a_cause(reader, expected, fields):
+    reply = ask(reader, list(expected), **fields).json()
+    assert [each["name"] for each in reply] == list(expected.values())
     assert all(sum(map(bool, each.values())) == 1 for each in reply)
 
 

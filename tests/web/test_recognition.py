@@ -10,7 +10,10 @@ from tests.web.serving import files, identify, photo_of, refused, saved
 def test_identify_gives_the_line_of_the_command(reader, original, cast):
     probe = cast["Ben"][4]
     printed = CliRunner().invoke(main, ["identify", str(original), str(probe), "--json", "--top", "2"]).stdout
-    assert identify(reader, probe, top=2).json() == [json.loads(printed) | {"file": probe.name}]
+    (ours,), theirs = identify(reader, probe, top=2).json(), json.loads(printed) | {"file": probe.name}
+    # A sum's last digits depend on how many threads BLAS had.
+    assert ours.pop("candidates") == [pytest.approx(each, abs=1e-5) for each in theirs.pop("candidates")]
+    assert (ours.pop("box"), ours) == (theirs.pop("box"), pytest.approx(theirs, abs=1e-5))
 
 
 def test_pictures_are_answered_in_order_and_a_bad_one_stops_nothing(reader, cast):

@@ -1,7 +1,8 @@
 """The routes, the page and the guards, put together."""
 
+import math
 import mimetypes
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -12,10 +13,22 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.web import batches, cameras, explaining, health, naming, people, recognition, space
+from eigenfaces.library.library import Folder
+from eigenfaces.web import (
+    batches,
+    cameras,
+    collection,
+    explaining,
+    health,
+    naming,
+    people,
+    recognition,
+    space,
+)
 from eigenfaces.web.guard import Guard, check_token
 from eigenfaces.web.limits import Admission, Limits
 from eigenfaces.web.problems import explain_errors
+from eigenfaces.web.scanning import Scanner
 from eigenfaces.web.schemas import ERRORS
 from eigenfaces.web.service import Service
 from eigenfaces.web.sessions import Sessions
@@ -28,16 +41,29 @@ Pictures are sent as multipart/form-data in the field `image`. Every error is `{
 There is no liveness check: a printed photo passes as well as a live face."""
 
 
-def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | None = None) -> FastAPI:
-    """The ASGI app for a gallery. Without a token it answers only this machine."""
+def create_app(
+    gallery: Gallery,
+    *,
+    token: str | None = None,
+    limits: Limits | None = None,
+    scan: Folder | Sequence[Folder] = (),
+    exclude: Sequence[str] = (),
+) -> FastAPI:
+    """The ASGI app for a gallery. Without a token it answers only this machine.
+
+    The folders of `scan` are scanned in the background once it starts, without what `exclude` matches.
+    """
     if token is not None:
         check_token(token)
     limits = limits or Limits()
     service = Service(gallery, limits)
+    scanner = Scanner(service.library, scan, exclude)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        scanner.start()
         yield
+        scanner.stop()
         service.close()
 
     app = FastAPI(
@@ -51,12 +77,13 @@ def create_app(gallery: Gallery, *, token: str | None = None, limits: Limits | N
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.service = service
+    app.state.service, app.state.scanner = service, scanner
+    app.state.edits = Sessions("edit", math.inf, limits.undo_seconds)
     app.state.batches = Sessions("batch", limits.sessions, limits.batch_seconds)
     app.state.cameras = Sessions("camera", limits.sessions, limits.camera_seconds)
     # The guard checks the token; this only puts it in the schema.
     security = [Depends(HTTPBearer(auto_error=False))] if token else []
-    for routes in (recognition, batches, cameras, explaining, people, naming, space, health):
+    for routes in (recognition, batches, cameras, explaining, people, naming, collection, space, health):
         app.include_router(routes.router, prefix="/api", responses=ERRORS, dependencies=security)
 
     @app.get("/", include_in_schema=False)

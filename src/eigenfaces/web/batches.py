@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import APIRouter, Depends, Path, Request
 
 from eigenfaces.errors import LimitError
+from eigenfaces.library.attendance import roll_call
 from eigenfaces.recognition.identification import reader_for
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import match_readings, reading_of
@@ -70,6 +71,15 @@ async def batch_matches(service: Served, batches: Batches, batch: str) -> Any:
     """Each photo's matches by number, as the gallery answers now. Send again any that is missing."""
     photos = await _judged_anew(service, batches.use(batch))
     return {number: _to_json(photo) for number, photo in photos.items()}
+
+
+@router.get("/{batch}/attendance", response_model=schemas.Attendance)
+async def attendance(service: Served, batches: Batches, batch: str) -> Any:
+    """Who is present, unsure or absent in the batch's photos."""
+    photos = await _judged_anew(service, batches.use(batch))
+    matches = [match for number in sorted(photos) for match in photos[number].matches]
+    taken = await service.query(lambda: roll_call(service.gallery.snapshot(), matches))
+    return taken.to_json() | {"csv": taken.to_csv()}
 
 
 @router.delete("/{batch}", status_code=204)

@@ -38,7 +38,7 @@ async def push_frame(
     """A match for each face of the next frame, decided from its whole track so far, as `watch` decides."""
     live, upload = cameras.use(camera), take_one(image)
     faces = await service.query(lambda: live.push(upload.picture(), seconds))
-    return [face.match.to_json() | {"track": face.track} for face in faces]
+    return [face.match.to_json() | {"file": upload.name, "track": face.track} for face in faces]
 
 
 @router.delete("/{camera}", status_code=204)

@@ -7,15 +7,17 @@ from fastapi import APIRouter
 
 from eigenfaces.imaging.decode import MAX_BYTES, MAX_PIXELS
 from eigenfaces.web import schemas
+from eigenfaces.web.scanning import Scanning
 from eigenfaces.web.service import Served
 
 router = APIRouter(tags=["gallery"])
 
 
 @router.get("/health", response_model=schemas.Health)
-async def health(service: Served) -> Any:
+async def health(service: Served, scanner: Scanning) -> Any:
     """The gallery's settings and the service's limits. 503 if the gallery cannot be read."""
-    snapshot = await service.query(service.gallery.snapshot)
+    scan = scanner.status  # first, so that a finished scan comes with its last revision
+    snapshot, scanned = await service.query(lambda: (service.gallery.snapshot(), service.library.revision()))
     return {
         "status": "ok",
         "people": len(snapshot.names),
@@ -24,5 +26,7 @@ async def health(service: Served) -> Any:
         "mode": snapshot.framing.mode if snapshot.framing else snapshot.settings.mode,
         "false_accept_rate": snapshot.settings.false_accept_rate,
         "revision": service.revision(snapshot),
+        "collection_revision": scanned,
+        "scan": scan,
         "limits": {"picture_pixels": MAX_PIXELS, "picture_bytes": MAX_BYTES} | asdict(service.limits),
     }

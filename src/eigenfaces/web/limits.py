@@ -28,6 +28,7 @@ class Limits:
     batch_faces: int = 10_000  # in all batches together; a photo without a face counts as one
     batch_seconds: float = 300  # how long an unused batch is kept
     camera_seconds: float = 30
+    undo_seconds: float = 1800  # how long an edit of the collection can be taken back
 
 
 def busy(cause: str) -> HTTPException:

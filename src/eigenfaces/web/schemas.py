@@ -45,6 +45,15 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 
+class Scan(Reply):
+    running: bool
+    step: str | None = Field(None, description="What a running scan does now.")
+    done: int = 0
+    total: int = 0
+    failed: int = Field(0, description="How many problems the last scan had.")
+    problems: list[str] = Field([], description="The first of them.")
+
+
 class Health(Reply):
     status: Literal["ok"]
     people: int
@@ -52,7 +61,11 @@ class Health(Reply):
     features: str | None = Field(description="What the method works on: pixels, local or deep.")
     mode: Literal["crops", "photos"] | None = Field(description="Null until the first enrolment decides.")
     false_accept_rate: float = Field(description="The share of strangers who may get a name.")
-    revision: str = Field(description="Differs after any change. Drop whatever you kept when it does.")
+    revision: str = Field(
+        description="Differs after any change to the people. Drop whatever you kept when it does."
+    )
+    collection_revision: int = Field(description="Also differs after any change to the scanned collection.")
+    scan: Scan | None = Field(description="Null unless the service was given folders to scan.")
     limits: dict[str, int | float] = Field(description="The limits of a picture, a request and the queues.")
 
 
@@ -182,6 +195,56 @@ class Explanation(Match):
 class Preview(Reply):
     size: list[int] = Field(description="The upright picture's full width and height, which boxes refer to.")
     picture: DataUrl
+
+
+class Attendance(Reply):
+    rows: list[dict[str, Any]] = Field(description="Each member's name, status, score, file and time.")
+    visitors: int = Field(description="About how many other people appear.")
+    csv: str = Field(description="The rows, as `eigenfaces attendance --csv` writes them.")
+
+
+class Album(Reply):
+    faces: int = Field(description="How many it has.")
+    cover: int = Field(description="The id of the face that shows it best.")
+
+
+class PersonAlbum(Album):
+    name: str
+
+
+class GroupAlbum(Album):
+    id: int
+
+
+class Collection(Reply):
+    photos: int
+    faces: int
+    people: list[PersonAlbum]
+    groups: list[GroupAlbum]
+
+
+class ScannedFace(Reply):
+    id: int
+    file: str = Field(description="The photo's name, without its folder.")
+    box: list[int]
+    name: str | None
+    score: float | None
+    is_confirmed: bool = Field(description="Whether a user named this very face.")
+
+
+class Edit(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    action: Literal["name", "confirm", "reject", "ungroup"]
+    name: str | None = Field(None, description="Whose the faces are, or for `reject`, are not.")
+    group: Id | None = Field(None, description="The group to `name`.")
+    faces: list[Id] = Field([], description="The faces for the other actions.")
+
+
+class Edited(Reply):
+    id: str = Field(description="Deleting this edit undoes it.")
+    faces: int
+    enrolled: int = Field(description="How many of the faces were also enrolled.")
 
 
 class Place(Reply):

@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
+from eigenfaces.library.library import Library
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.parallel import usable_cores
@@ -18,17 +19,24 @@ Result = TypeVar("Result")
 
 
 class Service:
-    """Changes have a thread of their own, so however long they wait or fit, they hold up no query."""
+    """Changes have a thread of their own, so however long they wait or fit, they hold up no query.
+
+    So has the scanned collection, which recognises and groups its faces anew when it is read after a change.
+    """
 
     def __init__(self, gallery: Gallery, limits: Limits) -> None:
-        self.gallery, self.limits = gallery, limits
+        self.gallery, self.limits, self.library = gallery, limits, Library(gallery)
         self._readers = ThreadPoolExecutor(max(2, usable_cores()), "query")
         self._writer = ThreadPoolExecutor(1, "change")
+        self._browser = ThreadPoolExecutor(1, "collection")
         self._changes = 0
         self._run = secrets.token_hex(4)  # the next run at this address may serve another gallery
 
     async def query(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._readers.submit(_with_serial_blas, work))
+
+    async def browse(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.wrap_future(self._browser.submit(_with_serial_blas, work))
 
     async def change(self, work: Callable[[], Result]) -> Result:
         if self._changes >= self.limits.changes:
@@ -44,8 +52,8 @@ class Service:
         return f"{self._run}-{snapshot.revision}"
 
     def close(self) -> None:
-        self._readers.shutdown(cancel_futures=True)
-        self._writer.shutdown(cancel_futures=True)
+        for threads in (self._readers, self._browser, self._writer):
+            threads.shutdown(cancel_futures=True)
 
 
 def _with_serial_blas(work: Callable[[], Result]) -> Result:

@@ -14,7 +14,7 @@ State = TypeVar("State")
 class Sessions(Generic[State]):
     """States by random id, each dropped `seconds` after its last use. Use it on the event loop only."""
 
-    def __init__(self, noun: str, most: int, seconds: float) -> None:
+    def __init__(self, noun: str, most: float, seconds: float) -> None:
         self._noun, self._most, self._seconds = noun, most, seconds
         self._open: dict[str, tuple[State, asyncio.TimerHandle]] = {}
 

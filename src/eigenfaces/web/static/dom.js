@@ -18,9 +18,9 @@ export function setStatus(line, text = "", kind = "") {
   if (line.textContent !== text) line.textContent = text;
 }
 
-/** Show `text` in a status line while `work` runs, and then its error, if any. */
+/** Show `text`, unless it is null, in a status line while `work` runs, and then its error, if any. */
 export async function attempt(line, text, work) {
-  setStatus(line, text, "busy");
+  if (text !== null) setStatus(line, text, "busy");
   try {
     await work();
     if (line.classList.contains("busy")) setStatus(line);
@@ -48,3 +48,11 @@ export function card(href, src, title, note) {
 }
 
 export const NO_PICTURE = "static/file.svg";
+
+/** Replace a list's items, and keep the keyboard's place among their controls. */
+export function refill(list, items) {
+  const controls = () => [...list.querySelectorAll("a, button, input")];
+  const place = controls().indexOf(document.activeElement);
+  list.replaceChildren(...items);
+  controls()[place]?.focus({ preventScroll: true });
+}

@@ -2,8 +2,8 @@
 
 import { call } from "./api.js";
 
-/** `onchange` is given the names that have gone. */
-export const gallery = { health: null, people: [], onchange() {} };
+/** `onchange` is given the names that have gone. `onscan` is for changes to the scanned collection alone. */
+export const gallery = { health: null, people: [], onchange() {}, onscan() {} };
 
 export const personNamed = (wanted) => gallery.people.find(({ name }) => name === wanted);
 
@@ -24,7 +24,12 @@ export async function change(method, route, request) {
 
 async function look() {
   const health = await call("GET", "health");
-  if (health.revision === gallery.health?.revision) return;
+  const before = gallery.health;
+  if (health.revision === before?.revision) {
+    gallery.health = health;
+    if (JSON.stringify(health) !== JSON.stringify(before)) gallery.onscan();
+    return;
+  }
   const people = await call("GET", "people");
   const names = new Set(people.map(({ name }) => name));
   const gone = gallery.people.map(({ name }) => name).filter((name) => !names.has(name));

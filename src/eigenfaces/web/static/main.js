@@ -15,11 +15,12 @@ import * as live from "./live.js";
 import { listNames } from "./names.js";
 import { dropFromReport } from "./outcome.js";
 import * as people from "./people.js";
+import * as photos from "./photos.js";
 import { here } from "./place.js";
 import * as space from "./space.js";
 import { toast } from "./toast.js";
 
-const VIEWS = { identify, enrol, people, live, space };
+const VIEWS = { identify, enrol, people, photos, live, space };
 const POLL_SECONDS = 2;
 
 const connection = byId("connection");
@@ -50,8 +51,11 @@ gallery.onchange = (gone) => {
   listNames();
   updateQuestion();
   catchUp();
-  redraw();
+  if (current === "photos" && !gone.length) photos.update();
+  else redraw();
 };
+
+gallery.onscan = () => current === "photos" && photos.update();
 
 async function poll() {
   try {
