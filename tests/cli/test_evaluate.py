@@ -81,7 +81,7 @@ def test_an_unreadable_picture_is_named_and_gives_status_1(faces_folder):
         "--leave-one-out --probes more",
         "--pairs pairs.txt --seed 0",
         "--pairs pairs.txt second",
-        "--method deep",
+        "--method magic",
         "--components 3,x",
         "--csv same --answers same",
         "--crops --photos",

@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 
 from eigenfaces import Gallery
 from eigenfaces.errors import InputError
-from eigenfaces.evaluation import cutting, enrolment, evaluate
+from eigenfaces.evaluation import enrolment, evaluate
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.methods import METHOD_NAMES
 
@@ -33,7 +33,13 @@ def photo(*faces):
     return scene
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.fixture(params=METHOD_NAMES)
+def method(request):
+    if request.param == "deep":
+        request.getfixturevalue("sface")
+    return request.param
+
+
 def test_answers_and_figures_are_those_of_a_gallery(sides, method, tmp_path):
     enrolled, probes, strangers = sides
     options = {"crops": True, "false_accept_rate": 0.1}
@@ -71,24 +77,23 @@ def test_answers_and_figures_are_those_of_a_gallery(sides, method, tmp_path):
     assert (confused == sk.confusion_matrix(truth, nearest[:30], labels=names) * (1 - np.eye(10))).all()
 
 
-def test_no_fold_is_fitted_or_framed_on_its_probes(faces_folder, monkeypatch):
-    fitted, framed = [], []
-    fit, frame = enrolment.fit_recogniser, cutting.first_framing
-    monkeypatch.setattr(enrolment, "fit_recogniser", lambda *a, **k: fitted.append(a[1]) or fit(*a, **k))
-    monkeypatch.setattr(cutting, "first_framing", lambda *a: framed.append(a[0]) or frame(*a))
+def test_no_fold_is_fitted_on_its_probes(faces_folder, monkeypatch):
+    fitted, fit = [], enrolment.fit_recogniser
+    monkeypatch.setattr(enrolment, "fit_recogniser", lambda *a, **k: fitted.append(a[2]) or fit(*a, **k))
     (result,) = evaluate(faces_folder, folds=2, hold_out=2, methods="eigenfaces").results
     assert len({trial.probe.file for trial in result.trials}) == len(result.trials) == 24
     for trial in result.trials:
         for fold in (0, 1):
             is_enrolled = not trial.is_stranger and trial.fold != fold + 1
-            assert (fitted[fold] == trial.probe.crop).all(axis=(1, 2)).any() == is_enrolled
-            assert (trial.probe.file in [picture.file for picture in framed[fold]]) == is_enrolled
+            assert (fitted[fold] == trial.probe.crop.ravel()).all(axis=1).any() == is_enrolled
 
 
 def test_each_picture_is_cut_once(faces_folder, monkeypatch):
     cut, faces = Counter(), Framing.faces
     monkeypatch.setattr(
-        Framing, "faces", lambda self, picture: cut.update([picture.name]) or faces(self, picture)
+        Framing,
+        "faces",
+        lambda self, picture, wants: cut.update([picture.name]) or faces(self, picture, wants),
     )
     found = evaluate(faces_folder, folds=3, methods=["eigenfaces", "subspaces"], components=[1, 2])
     assert list(cut.values()) == [1] * 24
@@ -110,9 +115,9 @@ def test_in_photos_the_probe_is_the_central_face_and_no_face_is_a_miss(people, t
     enrolled = {name: [photo((path, 1.2, 320)) for path in people[name][:3]] for name in (ada, bob)}
     enrolled[ada].append(photo((own[3], 1.7, 320), (other[3], 0.8, 80)))
     group = photo((other[4], 1.8, 110), (own[4], 1.2, 330))
-    found = evaluate(enrolled, probes={ada: [group, photo()]}, photos=True)
+    found = evaluate(enrolled, probes={ada: [group, photo()]}, photos=True, methods="local")
     central, faceless = found.results[0].trials
-    with Gallery(tmp_path / "g", photos=True) as gallery:
+    with Gallery(tmp_path / "g", photos=True, method="local") as gallery:
         gallery.enroll_all(enrolled)
         larger, middle = gallery.identify(group)
     assert larger.box[0] < 150 < middle.box[0]
@@ -156,7 +161,6 @@ def test_probes_of_people_who_are_not_enrolled_are_strangers(sides):
     assert "count as strangers: 6" in " ".join(found.notes)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
 def test_one_person_has_no_impostors(people, method):
     (result,) = evaluate({"Ada": next(iter(people.values()))[:2]}, methods=method, crops=True).results
     assert (result.figures["rank_1"].value, result.roc) == (1, None)
@@ -168,7 +172,7 @@ def test_one_person_has_no_impostors(people, method):
         ({"folds": 1}, "folds is 1"),
         ({"first": 1.5}, "first is 1.5"),
         ({"folds": 2, "first": 1}, "choose one"),
-        ({"methods": "deep"}, "no method 'deep'"),
+        ({"methods": "magic"}, "no method 'magic'"),
         ({"components": [3, 0]}, "components is 0"),
         ({"probes": "missing.csv"}, "missing.csv"),
         ({"strangers": []}, "no pictures"),
@@ -192,5 +196,5 @@ def test_sources_that_cannot_be_evaluated_name_the_cause(sides):
 def test_an_error_names_the_lines_that_were_left_out(faces_folder, tmp_path):
     first, second = sorted(faces_folder.glob("*/1.pgm"))[:2]
     (tmp_path / "list.csv").write_text(f"{first};Ada\n{second};\n")
-    with pytest.raises(InputError, match=r"nobody has more than 1 .*1 left out.*nothing says who this is"):
+    with pytest.raises(InputError, match=r"nobody has more than 1 .*1 left out.*has no name"):
         evaluate(tmp_path / "list.csv", first=1)

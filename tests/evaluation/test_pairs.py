@@ -11,7 +11,6 @@ from eigenfaces.cli import main
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation import evaluate_pairs
 from eigenfaces.evaluation.metrics import best_threshold
-from eigenfaces.methods import METHOD_NAMES
 
 
 @pytest.fixture
@@ -49,8 +48,8 @@ def test_the_space_and_the_threshold_come_from_separate_other_folds(lfw):
 
 
 def test_every_method_scores_one_person_above_two(lfw):
-    found = evaluate_pairs(*lfw, methods=METHOD_NAMES, crops=True)
-    assert [result.method for result in found.results] == list(METHOD_NAMES)
+    found = evaluate_pairs(*lfw, methods="all", crops=True)
+    assert {result.method for result in found.results} >= {"local", "eigenfaces", "subspaces", "fisherfaces"}
     assert min(result.roc.area for result in found.results) > 0.7
     assert found.duplicates == found.failures == ()
 

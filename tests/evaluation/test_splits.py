@@ -9,7 +9,7 @@ from eigenfaces.evaluation import splits
 def test_folds_are_balanced_and_test_each_picture_once(seed):
     random = np.random.default_rng(seed)
     labels, count = random.choice(list("abcdefg"), 50), int(random.integers(2, 9))
-    plan = splits.k_fold(labels.tolist(), count, seed).with_strangers(7)
+    plan = splits.k_fold(labels.tolist(), count, seed).with_strangers(np.arange(57) >= 50)
     assert sorted(index for fold in range(count) for index in plan.probes(fold)) == list(range(57))
     for fold in range(count):
         assert plan.enrolled(fold) == sorted(set(range(50)) - set(plan.probes(fold)))

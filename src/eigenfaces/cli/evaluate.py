@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import click
 from eigenfaces.cli import options
 from eigenfaces.cli.output import note, print_json, print_table, say
 from eigenfaces.cli.progress import progress_bar
-from eigenfaces.methods import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.methods import FEATURE_NAMES, METHOD_NAMES, PHOTO_METHOD, PLAIN_METHOD
 from eigenfaces.outputs import check_output, write_output
 from eigenfaces.wording import counted
 
@@ -19,20 +19,21 @@ if TYPE_CHECKING:
     from eigenfaces.evaluation import Evaluation
 
 _SPLITS = ("folds", "first", "leave_one_out", "probes")
-_NOT_FOR_PAIRS = (*_SPLITS, "strangers", "hold_out", "seed", "rank")
+_NOT_FOR_PAIRS = (*_SPLITS, "strangers", "hold_out", "repeats", "seed", "rank")
 _SIDE_BY_SIDE = 4
 _SHOWN = 5
 
 
-def _parse_methods(text: str) -> list[str]:
-    names = list(METHOD_NAMES) if text == "all" else [name.strip() for name in text.split(",")]
-    if unknown := [name for name in names if name not in METHOD_NAMES]:
-        raise ValueError(f"{unknown[0]!r} is not all, nor one of {', '.join(METHOD_NAMES)}")
-    return names
+def _several(*names: str, parse: Callable[[str], Any], metavar: str, text: str) -> Any:
+    """An option that takes values with commas between them, and may be repeated."""
 
+    def values(given: str) -> list[Any]:
+        return [parse(part.strip()) for part in given.split(",")]
 
-def _parse_sweep(text: str) -> list[int | float]:
-    return [options.parse_components(part.strip()) for part in text.split(",")]
+    def joined(_: click.Context, __: click.Parameter, parts: Sequence[list[Any]]) -> tuple[Any, ...]:
+        return tuple(value for part in parts for value in part)
+
+    return click.option(*names, multiple=True, type=values, callback=joined, metavar=metavar, help=text)
 
 
 def _count(name: str, least: int, text: str) -> Any:
@@ -50,27 +51,38 @@ def _file(name: str, text: str) -> Any:
 @click.command("evaluate")
 @options.sources
 @_count("--folds", 2, "Cross-validate in N folds. The default split, with 5.")
-@_count("--first", 1, "Enrol each person's first N pictures and test the rest.")
+@_several(
+    "--first",
+    parse=click.IntRange(1),
+    metavar="N,...",
+    text="Enrol each person's first N pictures and test the rest.",
+)
 @click.option("--leave-one-out", is_flag=True, help="Test each picture with all the others enrolled.")
 @_source("--probes", text="Test these pictures, with all of SOURCE enrolled.")
 @_file("--pairs", "Test the pairs of a file in LFW's format; SOURCE is the folder of people.")
 @_source("--strangers", text="Pictures of people who are not enrolled, and must get no name.")
 @_count("--hold-out", 0, "Never enrol N of the people, and test them as strangers.")
-@_count("--seed", 0, "Another shuffle for --folds and --hold-out. The default is 0.")
-@click.option(
+@_count("--repeats", 1, "Draw the split at random N times, and give each figure's mean and spread.")
+@_count("--seed", 0, "Another shuffle for --folds, --hold-out and --repeats. The default is 0.")
+@_several(
     "--method",
     "methods",
-    multiple=True,
-    type=_parse_methods,
+    parse=click.Choice([*METHOD_NAMES, "all"]),
     metavar="M,...",
-    help=f"Any of {', '.join(METHOD_NAMES)}, or all. The default is {DEFAULT_METHOD}.",
+    text=f"Any of {', '.join(METHOD_NAMES)}, or all. The default is {PHOTO_METHOD} for photos and"
+    f" {PLAIN_METHOD} for crops.",
 )
-@click.option(
+@_several(
+    "--features",
+    parse=click.Choice(FEATURE_NAMES),
+    metavar="F,...",
+    text=f"What eigenfaces, subspaces and fisherfaces run on: {', '.join(FEATURE_NAMES)}.",
+)
+@_several(
     "--components",
-    multiple=True,
-    type=_parse_sweep,
+    parse=options.parse_components,
     metavar="K,...",
-    help="Counts or shares of variance to try, such as 10,20,0.95.",
+    text="Counts or shares of variance to try, such as 10,20,0.95.",
 )
 @_count("--rank", 1, "Also count the probes whose person is among the nearest N. The default is 5.")
 @options.crops
@@ -84,8 +96,6 @@ def _file(name: str, text: str) -> Any:
 def command(
     sources: tuple[Path, ...],
     pairs: Path | None,
-    methods: tuple[list[str], ...],
-    components: tuple[list[int | float], ...],
     as_json: bool,
     csv: Path | None,
     answers: Path | None,
@@ -95,12 +105,13 @@ def command(
     """Measure how well people are recognised, and strangers refused, on labelled pictures.
 
     A SOURCE is a folder (a sub-folder for each person, or the name in each file's name) or a list of
-    path;label lines. No gallery is read or made.
+    path;label lines, or an .npz file with the arrays `vectors` and `labels`. No gallery is read or made.
 
     \b
     Example:
       eigenfaces evaluate faces/ --method all --hold-out 10
       eigenfaces evaluate faces/ --first 5 --method eigenfaces --components 5,10,20,40
+      eigenfaces evaluate faces/ --first 1,2,3 --repeats 10
       eigenfaces evaluate enroll.csv --probes probe.csv --strangers strangers.csv
       eigenfaces evaluate lfw/ --pairs pairs.txt
     """
@@ -118,8 +129,6 @@ def command(
 
         check_output(report, is_report)
 
-    given["methods"] = [name for part in methods for name in part]
-    given["components"] = [count for part in components for count in part]
     with progress_bar() as progress:
         if pairs:
             evaluation = evaluate_pairs(pairs, sources[0], progress=progress, **given)
@@ -169,11 +178,12 @@ def _print(evaluation: "Evaluation") -> None:
     results, titles = evaluation.results, evaluation.titles
     say(f"{evaluation.protocol}.")
     say(f"Taken as {evaluation.framing}.")
+    corner = "(mean ± standard deviation)" if evaluation.is_repeated else "(95% intervals)"
     for start in range(0, len(results), _SIDE_BY_SIDE):
         shown = results[start : start + _SIDE_BY_SIDE]
         say("")
         print_table(
-            ["(95% intervals)", *(result.title for result in shown)],
+            [corner, *(result.title for result in shown)],
             [
                 *([title, *(result.figures.get(key) for result in shown)] for key, title in titles.items()),
                 ["Components", *(str(result.components_used) for result in shown)],

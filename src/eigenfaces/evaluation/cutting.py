@@ -1,88 +1,63 @@
-"""The crops of an evaluation's pictures, each cut once however many folds and methods use it."""
+"""An evaluation's faces and their features, each read once however many folds and methods use it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from eigenfaces.errors import EigenfacesError, InputError
-from eigenfaces.evaluation.duplicates import fingerprint
 from eigenfaces.evaluation.results import Sample
-from eigenfaces.gallery.change import digest
-from eigenfaces.gallery.cutting import Applicant, first_framing
-from eigenfaces.imaging.decode import Picture, load_picture
-from eigenfaces.imaging.framing import Face, Framing
-from eigenfaces.recognition.settings import Settings
+from eigenfaces.features.extractor import Extractor
+from eigenfaces.imaging.face import Face, Wants
+from eigenfaces.recognition.reading import Reader, describe
+from eigenfaces.recognition.setup import Setup
 from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.inputs import Failure, Input
+from eigenfaces.store.records import digest
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """One face of a picture; `face` is None if there is none."""
+    """One face of a picture, or one of the user's vectors. A picture with no face has no features."""
 
     sample: Sample
-    face: Face | None
-    digest: bytes
-    fingerprint: np.ndarray
+    face: Face | None = None
+    digest: bytes = b""
+    features: dict[str, np.ndarray] = field(default_factory=dict)  # by the extractor's name
 
 
-@dataclass(frozen=True, eq=False)
-class _Cuts:
-    framing: Framing
-    probe: Cut | Failure
-    enrolled: Cut | Failure
+class Cuts(NamedTuple):
+    """Each input as a probe (the face nearest the centre) and as enrolled (the picture's subject)."""
 
-    def hold_for(self, framing: Framing) -> bool:
-        """Folds differ a little in where they expect a face, which is nothing to a picture taken whole."""
-        face = self.probe.face if isinstance(self.probe, Cut) else None
-        if face and face.landmarks is None and self.framing.detector == framing.detector:
-            return (self.framing.mode, self.framing.size) == (framing.mode, framing.size)
-        return self.framing == framing
+    probes: Sequence[Cut | Failure]
+    enrolled: Sequence[Cut | Failure]
 
 
-class Cutter:
-    """Cuts pictures, given by index, as a gallery would. Those that fail are left out and recorded."""
+def cut_all(inputs: Sequence[Input], setups: Sequence[Setup], progress: Progress | None = None) -> Cuts:
+    """Describe the inputs for all of these setups, which share one framing."""
+    extractors = tuple({setup.extractor.name: setup.extractor for setup in setups}.values())
+    if (framing := setups[0].framing) is None:
+        vectors = [_vector(item, extractors[0]) for item in inputs]
+        return Cuts(vectors, vectors)
+    both = []
+    for pair in ordered_map(_Cutter(framing, None, extractors=extractors).cut, inputs):
+        both.append(pair)
+        if progress:
+            progress("Reading", len(both), len(inputs))
+    return Cuts(*zip(*both, strict=True))
 
-    def __init__(self, pictures: Sequence[Input], progress: Progress | None = None) -> None:
-        self.pictures, self._progress = pictures, progress
-        self.failures: dict[Failure, None] = {}  # an ordered set
-        self._cuts: dict[int, _Cuts] = {}
 
-    def framing(self, enrolled: Sequence[int], settings: Settings) -> Framing:
-        """What a new gallery would decide from these pictures alone."""
-        pictures = [self.pictures[index] for index in enrolled]
-        applicants = [Applicant(picture.label, picture.file, picture.image) for picture in pictures]
-        if (framing := first_framing(applicants, settings)) is None:
-            for picture in pictures:
-                load_picture(picture.image, picture.file)  # raises the cause
-            raise InputError("there is no picture to enrol")
-        return framing
+def usable(cuts: Sequence[Cut | Failure], indices: Sequence[int], failures: list[Failure]) -> dict[int, Cut]:
+    """The cuts with these indices. Those that failed are added to `failures`."""
+    failures += [cut for index in indices if isinstance(cut := cuts[index], Failure)]
+    return {index: cut for index in indices if isinstance(cut := cuts[index], Cut)}
 
-    def enrolled(self, indices: Sequence[int], framing: Framing) -> dict[int, Cut]:
-        """Each picture's subject."""
-        return self._usable({index: cuts.enrolled for index, cuts in self._cut(indices, framing).items()})
 
-    def probes(self, indices: Sequence[int], framing: Framing) -> dict[int, Cut]:
-        """Each picture's face nearest the centre."""
-        return self._usable({index: cuts.probe for index, cuts in self._cut(indices, framing).items()})
-
-    def _usable(self, cuts: dict[int, Cut | Failure]) -> dict[int, Cut]:
-        self.failures |= dict.fromkeys(cut for cut in cuts.values() if isinstance(cut, Failure))
-        return {index: cut for index, cut in cuts.items() if isinstance(cut, Cut)}
-
-    def _cut(self, indices: Sequence[int], framing: Framing) -> dict[int, _Cuts]:
-        todo = [
-            index for index in indices if not (index in self._cuts and self._cuts[index].hold_for(framing))
-        ]
-        results = ordered_map(partial(_cut_both_ways, framing), [self.pictures[index] for index in todo])
-        for done, (index, cuts) in enumerate(zip(todo, results, strict=True), 1):
-            self._cuts[index] = cuts
-            if self._progress:
-                self._progress("Reading", done, len(todo))
-        return {index: self._cuts[index] for index in indices}
+def stacked(cuts: Sequence[Cut], extractor: Extractor) -> np.ndarray:
+    """Their features (n, d)."""
+    return np.array([cut.features[extractor.name] for cut in cuts])
 
 
 def central_face(faces: Sequence[Face], size: tuple[int, int]) -> Face | None:
@@ -95,26 +70,36 @@ def central_face(faces: Sequence[Face], size: tuple[int, int]) -> Face | None:
     return min(faces, key=offset, default=None)
 
 
-def _cut_both_ways(framing: Framing, source: Input) -> _Cuts:
-    try:
-        picture = load_picture(source.image, source.file)
-        faces = framing.faces(picture)
-    except EigenfacesError as error:
-        failure = Failure(source.file, str(error))
-        return _Cuts(framing, failure, failure)
-    blank = Cut(Sample(source.file, source.label, None), None, b"", fingerprint(picture.preview))
-    probe = _with_face(blank, central_face(faces, picture.size))
-    return _Cuts(framing, probe, probe if len(faces) == 1 else _subject(blank, framing, picture))
+@dataclass(frozen=True)
+class _Cutter(Reader):
+    """Finds all of a picture's faces, but describes only the one or two that an evaluation uses."""
+
+    extractors: Sequence[Extractor] = ()
+
+    @property
+    def wants(self) -> Wants:
+        return "both" if any(each.wants == "portrait" for each in self.extractors) else "crop"
+
+    def cut(self, item: Input) -> tuple[Cut | Failure, Cut | Failure]:
+        try:
+            reading = self.read(item)
+        except EigenfacesError as error:
+            return (Failure(item.file, str(error)),) * 2
+        size = reading.size or self.framing.size
+        central = central_face(reading.faces, size)
+        probe = self._described(item, central) if central else Cut(Sample(item.file, item.label, None))
+        try:
+            subject = self.framing.subject(reading.faces, size, item.file)
+        except InputError as error:
+            return probe, Failure(item.file, str(error))
+        return probe, probe if subject is central else self._described(item, subject)
+
+    def _described(self, item: Input, face: Face) -> Cut:
+        features = {each.name: describe(each, self.framing, [face])[0] for each in self.extractors}
+        sample = Sample(item.file, item.label, face.crop)
+        return Cut(sample, replace(face, portrait=None), digest(face.crop.tobytes()), features)
 
 
-def _subject(blank: Cut, framing: Framing, picture: Picture) -> Cut | Failure:
-    try:
-        return _with_face(blank, framing.enrolment_face(picture))
-    except EigenfacesError as error:
-        return Failure(blank.sample.file, str(error))
-
-
-def _with_face(blank: Cut, face: Face | None) -> Cut:
-    if face is None:
-        return blank
-    return replace(blank, sample=blank.sample._replace(crop=face.crop), face=face, digest=digest(face.crop))
+def _vector(item: Input, extractor: Extractor) -> Cut:
+    vector = np.asarray(item.image)
+    return Cut(Sample(item.file, item.label, None), None, digest(vector.tobytes()), {extractor.name: vector})

@@ -5,32 +5,52 @@ from typing import Any
 
 import numpy as np
 
+from eigenfaces.calibration.quality import flaws, shows_several_people
 from eigenfaces.calibration.recogniser import fit_recogniser
-from eigenfaces.evaluation.cutting import Cut
+from eigenfaces.evaluation.cutting import Cut, stacked
+from eigenfaces.imaging.face import Face
 from eigenfaces.models.scorer import Templates
-from eigenfaces.recognition.settings import Settings
-from eigenfaces.recognition.snapshot import Snapshot
-from eigenfaces.sampling import by_label
+from eigenfaces.recognition.reading import detected_widths
+from eigenfaces.recognition.setup import Setup
+from eigenfaces.recognition.snapshot import Model, Snapshot
+from eigenfaces.sampling import thinned
 from eigenfaces.sources.inputs import Failure
 
 People = dict[Any, list[Cut]]
 
+_CHECKED_PICTURES = 24
 
-def by_person(cuts: Iterable[Cut]) -> tuple[People, list[Failure]]:
-    """Each name's distinct crops in the gallery's order, and those repeated under another name."""
+
+def admitted(cuts: Iterable[Cut], setup: Setup, failures: list[Failure]) -> People:
+    """The pictures that a gallery would take, by person. Those that it would refuse go to `failures`."""
+    extractor, cuts = setup.extractor, list(cuts)
+    if not (cuts and setup.framing and setup.framing.landmarks) or extractor.is_pixels:
+        return by_person(cuts, failures)
+    found = flaws(extractor, stacked(cuts, extractor), detected_widths(faces_of(cuts)))
+    flawed = {cut: flaw for cut, flaw in zip(cuts, found, strict=True) if flaw}
+    failures += [_failure(cut, f"the face is {flaw}") for cut, flaw in flawed.items()]
+    people = by_person((cut for cut in cuts if cut not in flawed), failures)
+    for name, own in list(people.items()):
+        if len(own) > 1 and shows_several_people(
+            extractor, stacked(thinned(own, _CHECKED_PICTURES), extractor)
+        ):
+            cause = f"the pictures under the name {name} show several people, so none was enrolled"
+            failures.append(_failure(people.pop(name)[0], cause))
+    return people
+
+
+def by_person(cuts: Iterable[Cut], failures: list[Failure]) -> People:
+    """Each name's distinct pictures in the gallery's order. One repeated under another name fails."""
     distinct: dict[bytes, Cut] = {}
-    conflicts = []
     for cut in cuts:
-        (file, label, _), held = cut.sample, distinct.setdefault(cut.digest, cut).sample
+        label, held = cut.sample.label, distinct.setdefault(cut.digest, cut).sample
         if label != held.label:
-            message = (
-                f"{file}: conflict: labelled {label}, but the same picture ({held.file}) is {held.label}"
-            )
-            conflicts.append(Failure(file, message))
+            cause = f"conflict: labelled {label}, but the same picture ({held.file}) is {held.label}"
+            failures.append(_failure(cut, cause))
     people: People = {}
     for key in sorted(distinct):
         people.setdefault(distinct[key].sample.label, []).append(distinct[key])
-    return people, conflicts
+    return people
 
 
 def flattened(people: People) -> tuple[list[Cut], np.ndarray]:
@@ -39,10 +59,41 @@ def flattened(people: People) -> tuple[list[Cut], np.ndarray]:
     return [cut for own in people.values() for cut in own], labels
 
 
-def enrol(people: People, settings: Settings) -> Snapshot:
-    """Fit and calibrate. The snapshot judges crops; it has no framing."""
-    cuts, labels = flattened(people)
-    crops = np.array([cut.sample.crop for cut in cuts])
-    recogniser, rows = fit_recogniser(settings.method, crops, labels, components=settings.components)
-    own = by_label(crops, labels)
-    return Snapshot(settings, list(people), None, (recogniser, Templates.stack(rows, own.__getitem__)))
+def faces_of(cuts: Iterable[Cut]) -> list[Face]:
+    return [cut.face for cut in cuts if cut.face]
+
+
+def enrol(people: People, setup: Setup) -> Snapshot:
+    """Fit and calibrate."""
+    settings, framing, extractor = setup.settings, setup.framing, setup.extractor
+    (cuts, labels), album = flattened(people), _Album(people, setup)
+    has_crops = framing and extractor.wants == "crop"
+    recogniser, rows = fit_recogniser(
+        str(settings.method),
+        extractor,
+        stacked(cuts, extractor),
+        labels,
+        crops=np.array([cut.sample.crop for cut in cuts]) if has_crops else None,
+        framing=framing,
+        components=settings.components,
+    )
+    templates = Templates.stack(rows, lambda person: extractor.vectors(album.features_of(person)))
+    return Snapshot(settings, list(people), framing, extractor, Model(recogniser, templates, album))
+
+
+class _Album:
+    def __init__(self, people: People, setup: Setup) -> None:
+        self._people, self._extractor = list(people.values()), setup.extractor
+
+    def crops_of(self, person: int) -> np.ndarray:
+        return np.array([face.crop for face in self.faces_of(person)])
+
+    def faces_of(self, person: int) -> list[Face]:
+        return faces_of(self._people[person])
+
+    def features_of(self, person: int) -> np.ndarray:
+        return stacked(self._people[person], self._extractor)
+
+
+def _failure(cut: Cut, cause: str) -> Failure:
+    return Failure(cut.sample.file, f"{cut.sample.file}: {cause}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.evaluation.metrics import Roc
+from eigenfaces.evaluation.metrics import Estimate, Roc
 from eigenfaces.evaluation.results import Evaluation, Result
 from eigenfaces.wording import spreadsheet_text
 
@@ -37,7 +37,7 @@ def figures_csv(evaluation: Evaluation) -> bytes:
         | {
             key if part == "value" else f"{key}_{part}": number
             for key, figure in result.figures.items()
-            for part, number in asdict(figure).items()
+            for part, number in _parts(figure).items()
         }
         for result in evaluation.results
     )
@@ -58,14 +58,19 @@ def is_our_csv(path: Path) -> bool:
 
 
 def _identity(result: Result) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in _FIRST_COLUMNS}
+    return {name: getattr(result, name) for name in (*_FIRST_COLUMNS, "features", "first")}
+
+
+def _parts(figure: Estimate) -> dict[str, float]:
+    return {part: number for part, number in asdict(figure).items() if number is not None}
 
 
 def _result_json(result: Result) -> dict[str, Any]:
     return (
         _identity(result)
-        | {key: asdict(figure) for key, figure in result.figures.items()}
+        | {key: _parts(figure) for key, figure in result.figures.items()}
         | {
+            "false_accept_rate": result.promised_rate,
             "ranks": result.ranks.tolist(),
             "roc": _roc_json(result.roc) if result.roc else None,
             "confusions": [confusion._asdict() for confusion in result.confusions()],
@@ -84,12 +89,10 @@ def _roc_json(roc: Roc) -> dict[str, Any]:
 
 
 def _csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for number, row in enumerate(rows):
-        if not number:
-            writer.writerow(row)
-        writer.writerow(map(_cell, row.values()))
+    text, rows = io.StringIO(), list(rows)
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
     # Without the byte-order mark, Excel misreads names outside ASCII.
     return text.getvalue().encode("utf-8-sig", errors="backslashreplace")
 

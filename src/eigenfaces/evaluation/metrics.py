@@ -13,14 +13,17 @@ _RESAMPLES = 400
 
 @dataclass(frozen=True)
 class Estimate:
-    """A share of `count` trials, and its 95% confidence interval."""
+    """A share of `count` trials, and its 95% confidence interval. Over repeated splits, their means."""
 
     value: float
     low: float
     high: float
     count: int
+    spread: float | None = None  # the standard deviation of the value over repeated splits
 
     def __str__(self) -> str:
+        if self.spread is not None:
+            return f"{100 * self.value:.1f}% ± {100 * self.spread:.1f}"
         return f"{100 * self.value:.1f}% ({100 * self.low:.1f}-{100 * self.high:.1f})"
 
 
@@ -116,6 +119,13 @@ def share_at_rate(
         resampled.append(np.average(scores > threshold, weights=weights(groups)))
     low, high = np.quantile(resampled, (0.025, 0.975)).tolist()
     return replace(estimate, low=min(estimate.low, low), high=max(estimate.high, high))
+
+
+def mean_and_spread(repeats: Sequence[Estimate]) -> Estimate:
+    """Repeats test the same pictures again, so they do not narrow the interval."""
+    table = np.array([(each.value, each.low, each.high, each.count) for each in repeats])
+    value, low, high, count = table.mean(axis=0).tolist()
+    return Estimate(value, low, high, round(count), float(table[:, 0].std(ddof=1)) if repeats[1:] else None)
 
 
 def equal_error_rate(roc: Roc, genuine: np.ndarray, people: Sequence[Any]) -> Estimate:

@@ -8,11 +8,12 @@ import numpy as np
 
 from eigenfaces.evaluation.metrics import Estimate, Roc
 from eigenfaces.recognition.match import Outcome
+from eigenfaces.recognition.settings import Settings
 from eigenfaces.sources.inputs import Failure
 
 
 class Sample(NamedTuple):
-    """A picture, whose it is, and its crop: uint8 (h, w), or None if it shows no face."""
+    """A picture, whose it is, and its crop: uint8 (h, w), or None for no face and for a vector."""
 
     file: str
     label: str | None
@@ -32,6 +33,7 @@ class Trial:
     threshold: float | None = None
     rank: int | None = None  # the place of the probe's own person, from 1
     reference: Sample | None = field(default=None, repr=False)  # an enrolled picture of `nearest`
+    repeat: int = 1
 
     @property
     def is_nearest_right(self) -> bool:
@@ -48,7 +50,7 @@ class Trial:
         return (
             {"file": self.probe.file, "label": self.probe.label}
             | {name: getattr(self, name) for name in fields}
-            | {"reference": self.reference.file if self.reference else None}
+            | {"reference": self.reference.file if self.reference else None, "repeat": self.repeat}
         )
 
 
@@ -71,7 +73,7 @@ class Duplicate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One method with one count of components, over all folds."""
+    """One method with one count of components, over all folds and repeats."""
 
     method: str
     components: int | float | None  # as asked for
@@ -82,10 +84,18 @@ class Result:
     genuine: np.ndarray = field(repr=False)  # probes against their own person; −inf without a face
     impostor: np.ndarray = field(repr=False)  # probes and strangers against other people
     trials: tuple[Trial, ...] = field(repr=False)
+    features: str | None = None
+    first: int | None = None  # pictures enrolled for each person, where several counts were tried
+    promised_rate: float | None = None  # None if some fold had too few people to promise one
+
+    @property
+    def method_title(self) -> str:
+        return Settings(self.method, self.features).title
 
     @property
     def title(self) -> str:
-        return self.method if self.components is None else f"{self.method} k={self.components}"
+        swept = {"k": self.components, "first": self.first}
+        return " ".join([self.method_title, *(f"{key}={value}" for key, value in swept.items() if value)])
 
     def confusions(self) -> list[Confusion]:
         """Who was taken for whom, commonest first. Strangers count only where they got a name."""
@@ -116,9 +126,13 @@ class Evaluation:
 
     protocol: str  # in a sentence
     framing: str  # how pictures became crops
-    false_accept_rate: float
+    false_accept_rate: float | None  # None unless every result promises it
     results: tuple[Result, ...]
     titles: dict[str, str]  # a heading for each key of `Result.figures`, in order
     duplicates: tuple[Duplicate, ...]
     failures: tuple[Failure, ...]  # files that could not be read or enrolled
     notes: tuple[str, ...]  # what a reader of the figures should know
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.results[0].trials[-1].repeat > 1

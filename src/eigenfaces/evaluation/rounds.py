@@ -1,22 +1,23 @@
 """Running the folds of an identification protocol: enrol, then ask about each probe."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from eigenfaces.calibration.decision import decide
 from eigenfaces.errors import InputError
-from eigenfaces.evaluation.cutting import Cut, Cutter
-from eigenfaces.evaluation.duplicates import find_duplicates
-from eigenfaces.evaluation.enrolment import People, by_person, enrol
+from eigenfaces.evaluation.cutting import Cut, Cuts, stacked, usable
+from eigenfaces.evaluation.duplicates import DuplicateFinder
+from eigenfaces.evaluation.enrolment import People, admitted, enrol, faces_of
 from eigenfaces.evaluation.metrics import ranks_of
-from eigenfaces.evaluation.results import Duplicate, Evaluation, Trial
+from eigenfaces.evaluation.results import Duplicate, Evaluation, Result, Trial
 from eigenfaces.evaluation.splits import Splits
-from eigenfaces.evaluation.tally import Tally, titles_of
+from eigenfaces.evaluation.tally import Tally, over_repeats, titles_of
 from eigenfaces.models.scorer import BATCH
-from eigenfaces.recognition.settings import Settings
-from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.recognition.setup import Setup
 from eigenfaces.runtime.progress import Progress
+from eigenfaces.sources.inputs import Failure, Input
+from eigenfaces.wording import listed
 
 DEFAULT_RANK = 5
 # Past this many impostor scores, a seeded sample of them draws the ROC curve.
@@ -24,114 +25,152 @@ _MOST_IMPOSTORS = 2_000_000
 
 
 def run_splits(
-    cutter: Cutter,
-    splits: Splits,
-    contenders: Sequence[Settings],
+    inputs: Sequence[Input],
+    cuts: Cuts,
+    plan: Mapping[int | None, Sequence[Splits]],
+    setups: Sequence[Setup],
     rank: int = DEFAULT_RANK,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Evaluate each of the settings on the same crops. They differ only in method and components."""
-    tallies = [Tally(settings) for settings in contenders]
-    duplicates: list[Duplicate] = []
-    framings: Counter[str] = Counter()
-    for fold in range(splits.folds):
-        listed = splits.enrolled(fold)
-        framing = cutter.framing(listed, contenders[0])
-        framings[framing.describe()] += 1
-        enrolled = cutter.enrolled(listed, framing).values()
-        people, conflicts = by_person(enrolled)
-        if not people:
-            raise InputError(f"no picture could be enrolled; {next(iter(cutter.failures)).message}")
-        cutter.failures |= dict.fromkeys(conflicts)
-        asked = cutter.probes(splits.probes(fold), framing).values()
-        duplicates += find_duplicates(asked, enrolled)
+    """Evaluate each setup on each split. `plan` holds the repeats of a split under its `first`, if any."""
+    failures, duplicates, done = list[Failure](), DuplicateFinder(), 0
+    total = len(setups) * sum(splits.folds for repeats in plan.values() for splits in repeats)
+    tallies = [{first: [Tally(setup.settings) for _ in plan[first]] for first in plan} for setup in setups]
+    for first, repeat, splits, fold in _folds(plan):
+        enrolled = usable(cuts.enrolled, splits.enrolled(fold), failures).values()
+        asked = usable(cuts.probes, splits.probes(fold), failures).values()
+        duplicates.look(asked, enrolled)
         seen = {cut.digest for cut in enrolled}
         probes = [cut for cut in asked if cut.digest not in seen]
         # Somebody whose pictures all failed to enrol is missed, not a stranger.
-        members = {cutter.pictures[index].label for index in listed}
-        kept = _MOST_IMPOSTORS / (len(people) * np.count_nonzero(splits.turns >= 0))
-        for number, tally in enumerate(tallies):
+        members = {inputs[index].label for index in splits.enrolled(fold)}
+        share = _MOST_IMPOSTORS / (len(members) * len(plan[first]) * np.count_nonzero(splits.turns >= 0))
+        for setup, own in zip(setups, tallies, strict=True):
             if progress:
-                progress("Evaluating", fold * len(tallies) + number, splits.folds * len(tallies))
+                progress("Evaluating", done, total)
+            if not (people := admitted(enrolled, setup, failures)):
+                raise InputError(f"no picture could be enrolled; {failures[-1].message}")
             if probes:
-                _ask(tally, enrol(people, tally.settings), people, probes, members, fold + 1, kept)
-    own, strangers = tallies[0].own, tallies[0].strangers
-    if not own:
-        raise InputError(f"no picture of an enrolled person is left to test: {_why_none(cutter, duplicates)}")
-    results = tuple(tally.identification(rank) for tally in tallies)
-    rate = contenders[0].false_accept_rate
-    counts = f"people {tallies[0].people:,}, probes {len(own):,}, strangers' pictures {len(strangers):,}"
-    return Evaluation(
-        f"{splits.description} ({counts})",
-        "; or ".join(text for text, _ in framings.most_common()),
-        rate,
-        results,
-        titles_of(results[0], rate),
-        tuple(duplicates),
-        tuple(cutter.failures),
-        tuple(_notes(tallies[0], duplicates, rate)),
+                _ask(own[first][repeat], setup, people, probes, members, fold + 1, share)
+            done += 1
+    if not all(tally.own for repeats in tallies[0].values() for tally in repeats):
+        cause = _why_none(failures, duplicates.found)
+        raise InputError(f"no picture of an enrolled person is left to test: {cause}")
+    results = tuple(
+        over_repeats(repeats, rank, first if len(plan) > 1 else None)
+        for own in tallies
+        for first, repeats in own.items()
     )
+    rate, framing = setups[0].settings.false_accept_rate, setups[0].framing
+    promised = rate if all(result.promised_rate for result in results) else None
+    tally, (splits, *_) = next(iter(tallies[0].values()))[0], next(iter(plan.values()))
+    return Evaluation(
+        _protocol(plan, tally),
+        framing.describe() if framing else "vectors",
+        promised,
+        results,
+        titles_of(results, rate, promised),
+        tuple(duplicates.found),
+        tuple(dict.fromkeys(failures)),
+        (*_rate_notes(results, tally, rate), *_count_notes(tally, duplicates.found, inputs, splits)),
+    )
+
+
+def _folds(plan: Mapping[int | None, Sequence[Splits]]) -> Iterator[tuple[int | None, int, Splits, int]]:
+    for first, repeats in plan.items():
+        for repeat, splits in enumerate(repeats):
+            yield from ((first, repeat, splits, fold) for fold in range(splits.folds))
 
 
 def _ask(
     tally: Tally,
-    gallery: Snapshot,
+    setup: Setup,
     people: People,
     probes: Sequence[Cut],
     members: Collection[str | None],
     fold: int,
-    kept: float,
+    impostor_share: float,
 ) -> None:
-    """Add the gallery's answers to the tally, with the share `kept` of the impostor scores."""
+    """Enrol the people, and add their gallery's answers to the tally."""
+    gallery, random = enrol(people, setup), np.random.default_rng(fold)
     tally.components = max(tally.components, gallery.recogniser.components)
     tally.people = max(tally.people, len(people))
+    tally.is_promised &= gallery.promised_rate is not None
     columns = {name: column for column, name in enumerate(people)}
-    random = np.random.default_rng(fold)
-    faces = [(index, cut.face) for index, cut in enumerate(probes) if cut.face]
-    answers = {}
-    for start in range(0, len(faces), BATCH):
-        batch = faces[start : start + BATCH]
-        judgement = gallery.judge(np.array([face.crop for _, face in batch]))
-        matches = gallery.matches([(None, face) for _, face in batch], judgement=judgement)
-        scores = judgement.scores
-        own = np.array([columns.get(probes[index].sample.label, -1) for index, _ in batch])
-        others = own[:, None] != np.arange(len(people))
-        tally.impostor.append(scores[others & (random.random(scores.shape) < kept)])
-        for (index, _), match, row, column, rank in zip(
-            batch, matches, scores, own, ranks_of(scores, own), strict=True
-        ):
-            answers[index] = (match, int(rank), float(row[column])) if column >= 0 else (match, None, -np.inf)
-    for index, cut in enumerate(probes):
-        is_stranger = cut.sample.label not in members
-        trial, genuine = Trial(cut.sample, fold, is_stranger, "not_a_face"), -np.inf
-        if index in answers:
-            match, place, genuine = answers[index]
-            answer = match.outcome, match.nearest, match.score, match.threshold
-            trial = Trial(cut.sample, fold, is_stranger, *answer, place, people[match.nearest][0].sample)
+    described, answers = [cut for cut in probes if cut.features], {}
+    for start in range(0, len(described), BATCH):
+        batch = described[start : start + BATCH]
+        faces = faces_of(batch)
+        judgement = gallery.judge(stacked(batch, setup.extractor), faces)
+        decisions, scores = decide(judgement, detected=[face.is_sure for face in faces]), judgement.scores
+        own = np.array([columns.get(cut.sample.label, -1) for cut in batch])
+        is_other, ranks = own[:, None] != np.arange(len(people)), ranks_of(scores, own).tolist()
+        tally.impostor.append(scores[is_other & (random.random(scores.shape) < impostor_share)])
+        for row, (cut, decision) in enumerate(zip(batch, decisions, strict=True)):
+            name, threshold = gallery.names[decision.person], judgement.thresholds[row, decision.person]
+            trial = Trial(
+                cut.sample,
+                fold,
+                cut.sample.label not in members,
+                decision.outcome,
+                name,
+                float(scores[row, decision.person]),
+                float(threshold) if np.isfinite(threshold) else None,
+                ranks[row] if own[row] >= 0 else None,
+                people[name][0].sample,
+            )
+            answers[cut] = trial, float(scores[row, own[row]]) if trial.rank else -np.inf
+    for cut in probes:
+        faceless = Trial(cut.sample, fold, cut.sample.label not in members, "not_a_face")
+        trial, genuine = answers.get(cut, (faceless, -np.inf))
         tally.trials.append(trial)
-        if not is_stranger:
+        if not trial.is_stranger:
             tally.genuine.append(genuine)
 
 
-def _why_none(cutter: Cutter, duplicates: Sequence[Duplicate]) -> str:
+def _protocol(plan: Mapping[int | None, Sequence[Splits]], tally: Tally) -> str:
+    first, repeats = next(iter(plan.items()))
+    text, strangers = repeats[0].description, len(tally.strangers)
+    counts = f"people {tally.people:,}, probes {len(tally.own):,}, strangers' pictures {strangers:,}"
+    if len(plan) > 1:
+        text, counts = text.replace(str(first), ", then ".join(map(str, plan)), 1), f"with {first}: {counts}"
+    return f"{text}{f', repeated {len(repeats)} times' * (len(repeats) > 1)} ({counts})"
+
+
+def _why_none(failures: Sequence[Failure], duplicates: Collection[Duplicate]) -> str:
     if copy := next((duplicate for duplicate in duplicates if duplicate.exact), None):
         return f"the probes are duplicates of enrolled pictures, as {copy.probe} is of {copy.enrolled}"
-    if cutter.failures:
-        return next(iter(cutter.failures)).message
+    if failures:
+        return failures[0].message
     return "somebody needs two pictures under one label, one to enrol and one to recognise"
 
 
-def _notes(tally: Tally, duplicates: Sequence[Duplicate], rate: float) -> Iterator[str]:
-    strangers = len(tally.strangers)
-    if not strangers:
+def _rate_notes(results: Sequence[Result], tally: Tally, rate: float) -> Iterator[str]:
+    if unpromised := [result.title for result in results if not result.promised_rate]:
+        yield f"Too few people are enrolled for {listed(unpromised, 5)} to promise any false-accept rate."
+    if not (strangers := len(tally.strangers)):
         yield "No strangers were tested: give some with --strangers, or keep people out with --hold-out."
     elif strangers * rate < 1:
         yield f"{strangers:,} pictures of strangers are too few to measure a rate of {100 * rate:g}%."
-    if faceless := sum(trial.probe.crop is None for trial in tally.own):
-        yield f"Probes in which no face was found count as misses: {faceless:,}."
-    if faceless := sum(trial.probe.crop is None for trial in tally.strangers):
-        yield f"Strangers in which no face was found count as refused: {faceless:,}."
-    if unenrolled := sum(trial.probe.crop is not None and trial.rank is None for trial in tally.own):
-        yield f"Probes of people with no picture that could be enrolled count as misses: {unenrolled:,}."
-    if copies := sum(duplicate.exact for duplicate in duplicates):
-        yield f"Probes that are exact copies of an enrolled picture are left out: {copies:,}."
+
+
+def _count_notes(
+    tally: Tally, duplicates: Collection[Duplicate], inputs: Sequence[Input], splits: Splits
+) -> Iterator[str]:
+    counts = {
+        "Probes in which no face was found count as misses": sum(not each.nearest for each in tally.own),
+        "Strangers in which no face was found count as refused": sum(
+            not each.nearest for each in tally.strangers
+        ),
+        "Probes of people with no picture that could be enrolled count as misses": sum(
+            bool(each.nearest) and not each.rank for each in tally.own
+        ),
+        "Probes that are exact copies of an enrolled picture are left out": len(
+            {each.probe for each in duplicates if each.exact}
+        ),
+    }
+    yield from (f"{text}: {count:,}." for text, count in counts.items() if count)
+    intended = {inputs[index].label for index in splits.strangers}
+    if unmatched := {str(each.probe.label) for each in tally.strangers if each.probe.label not in intended}:
+        example = min(unmatched)
+        yield f"Labels with no picture to enrol count as strangers: {len(unmatched):,}, such as {example}."

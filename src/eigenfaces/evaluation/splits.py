@@ -20,6 +20,7 @@ class Splits:
     turns: np.ndarray
     enrollable: np.ndarray
     description: str
+    strangers: Sequence[int] = ()
 
     @property
     def folds(self) -> int:
@@ -31,10 +32,12 @@ class Splits:
     def probes(self, fold: int) -> list[int]:
         return np.flatnonzero(self.turns == fold).tolist()
 
-    def with_strangers(self, count: int) -> "Splits":
-        """Append pictures that are never enrolled, dealt out over the folds."""
-        turns = np.append(self.turns, np.arange(count) % max(1, self.folds))
-        return Splits(turns, np.append(self.enrollable, np.zeros(count, bool)), self.description)
+    def with_strangers(self, is_stranger: np.ndarray) -> "Splits":
+        """Insert pictures that are never enrolled where this mask is true, dealt out over the folds."""
+        turns, enrollable = np.empty(len(is_stranger), int), np.zeros(len(is_stranger), bool)
+        turns[~is_stranger], enrollable[~is_stranger] = self.turns, self.enrollable
+        turns[is_stranger] = np.arange(is_stranger.sum()) % max(1, self.folds)
+        return Splits(turns, enrollable, self.description, np.flatnonzero(is_stranger).tolist())
 
 
 def given(enrolled: int, probes: int) -> Splits:
@@ -43,16 +46,17 @@ def given(enrolled: int, probes: int) -> Splits:
     return Splits(turns, turns != 0, "Given lists")
 
 
-def first_n(labels: Sequence[str], count: int) -> Splits:
-    """Enrol each person's first pictures, in the source's order."""
-    turns = np.zeros(len(labels), int)
+def first_n(labels: Sequence[str], count: int, seed: int | None = None) -> Splits:
+    """Enrol each person's first pictures: in the source's order or, with a seed, after a shuffle."""
+    turns, random = np.zeros(len(labels), int), np.random.default_rng(seed)
     for own in _by_person(labels):
-        turns[own[:count]] = _ALWAYS_ENROLLED
+        turns[(own if seed is None else random.permutation(own))[:count]] = _ALWAYS_ENROLLED
     if turns.all():
         raise InputError(
             f"nobody has more than {count} pictures, so none is left to test; enrol fewer (--first)"
         )
-    return Splits(turns, turns != 0, f"The first {count} of each person's pictures enrolled")
+    which = "The first" if seed is None else "A random"
+    return Splits(turns, turns != 0, f"{which} {count} of each person's pictures enrolled")
 
 
 def k_fold(labels: Sequence[str], count: int, seed: int) -> Splits:

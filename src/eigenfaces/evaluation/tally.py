@@ -1,11 +1,18 @@
 """Gathering one method's answers over the folds, and turning them into figures."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eigenfaces.evaluation.metrics import Estimate, equal_error_rate, roc_curve, share, share_at_rate
+from eigenfaces.evaluation.metrics import (
+    Estimate,
+    equal_error_rate,
+    mean_and_spread,
+    roc_curve,
+    share,
+    share_at_rate,
+)
 from eigenfaces.evaluation.results import Result, Trial
 from eigenfaces.recognition.settings import Settings
 
@@ -20,6 +27,7 @@ class Tally:
     impostor: list[np.ndarray] = field(default_factory=list)
     components: int = 0
     people: int = 0
+    is_promised: bool = True
 
     @property
     def own(self) -> list[Trial]:
@@ -64,7 +72,7 @@ class Tally:
         roc = roc_curve(genuine, impostor) if len(genuine) and len(impostor) else None
         figures["equal_error_rate"] = equal_error_rate(roc, genuine, _people(self.own)) if roc else None
         return Result(
-            self.settings.method,
+            str(self.settings.method),
             self.settings.components,
             self.components,
             {key: figure for key, figure in figures.items() if figure},
@@ -73,24 +81,49 @@ class Tally:
             genuine,
             impostor,
             tuple(self.trials),
+            self.settings.features,
+            promised_rate=self.settings.false_accept_rate if self.is_promised else None,
         )
 
 
-def titles_of(result: Result, rate: float) -> dict[str, str]:
-    """A heading for each of a result's figures."""
+def over_repeats(repeats: Sequence[Tally], rank: int, first: int | None) -> Result:
+    """The figures are means over the repeats. The curves and the trials are pooled."""
+    results = [tally.identification(rank) for tally in repeats]
+    if len(results) == 1:
+        return replace(results[0], first=first)
+    pooled = Tally(
+        repeats[0].settings,
+        [replace(trial, repeat=at) for at, tally in enumerate(repeats, 1) for trial in tally.trials],
+        [score for tally in repeats for score in tally.genuine],
+        [scores for tally in repeats for scores in tally.impostor],
+        max(tally.components for tally in repeats),
+        max(tally.people for tally in repeats),
+        all(tally.is_promised for tally in repeats),
+    ).identification(rank)
+    figures = {
+        key: mean_and_spread(measured)
+        for key in pooled.figures
+        if (measured := [result.figures[key] for result in results if key in result.figures])
+    }
+    return replace(pooled, figures=figures, first=first)
+
+
+def titles_of(results: Sequence[Result], rate: float, promised: float | None = None) -> dict[str, str]:
+    """A heading for each of the results' figures."""
     percent = f"{100 * rate:g}%"
     titles = {
         "rank_1": "Nearest is right",
         "identified_at_rate": f"Right, at {percent} of strangers",
         "known_right": "Named rightly",
         "known_wrong": "Named wrongly",
-        "strangers_named": f"Strangers named (aim {percent})",
+        "strangers_named": f"Strangers named (aim {percent})" if promised else "Strangers named",
         "not_a_face": "Not a face",
         "equal_error_rate": "Equal error rate",
         "accuracy": "Pairs right",
         "verified_at_rate": f"Accepted, at {percent} of impostors",
     }
-    return {key: titles.get(key, f"Among the nearest {key.removeprefix('rank_')}") for key in result.figures}
+    keys = [key for result in results for key in result.figures]
+    return {key: titles.get(key, f"Among the nearest {key.removeprefix('rank_')}") for key in keys}
 
 
 def scores_of(trials: Sequence[Trial]) -> np.ndarray:

@@ -31,10 +31,11 @@ def write_evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]
 
 
 def _figures(evaluation: Evaluation) -> Element:
-    aim = f"a false-accept rate of {100 * evaluation.false_accept_rate:.3g}%"
-    aim = "deciding most pairs rightly" if _is_of_pairs(evaluation.results[0]) else aim
+    rate = evaluation.false_accept_rate
+    aim = f"Thresholds aim at a false-accept rate of {100 * rate:.3g}%. " if rate else ""
+    aim = "Thresholds aim at deciding most pairs rightly. " if _is_of_pairs(evaluation.results[0]) else aim
     words: list[Node] = [
-        f"Pictures are used as {evaluation.framing}. Thresholds aim at {aim}. "
+        f"Pictures are used as {evaluation.framing}. {aim}"
         "Under each figure is its 95% confidence interval.",
         *(tag("p", note, class_="aside") for note in evaluation.notes),
     ]

@@ -13,7 +13,7 @@ from eigenfaces.linalg.solve import fit_eigenspace
 from eigenfaces.models.eigenfaces import Eigenfaces
 from eigenfaces.models.fisherfaces import Fisherfaces
 from eigenfaces.models.local import Local
-from eigenfaces.models.scorer import Method
+from eigenfaces.models.scorer import Scorer
 from eigenfaces.models.subspaces import Subspaces
 from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sampling import spaced
@@ -59,7 +59,7 @@ class Overview:
     @classmethod
     def _read(cls, gallery: Gallery) -> Self:
         snapshot = gallery.snapshot()
-        crops_of, names = snapshot.templates.crops_of, snapshot.names
+        crops_of, names = snapshot.album.crops_of, snapshot.names
         counts = {person.name: person.images for person in gallery.people()}
         room = min(_MOST_PICTURES, max(3 * _FEWEST_EACH, _MOST_PIXELS // crops_of(0)[0].size))
         whole = sum(counts.values()) <= room
@@ -69,15 +69,15 @@ class Overview:
             crops = crops_of(person)
             sample[names[person]] = crops if whole else crops[spaced(len(crops), room // len(people))]
         own_spaces = {}
-        if isinstance(snapshot.recogniser.method, Subspaces):
+        if isinstance(snapshot.recogniser.scorer, Subspaces):
             for person in sorted(people, key=lambda person: -counts.get(names[person], 0))[:_OWN_SPACES]:
                 crops = crops_of(person)
                 own_spaces[names[person]] = fit_eigenspace(_rows(crops[spaced(len(crops), room)]), room)
         return cls(snapshot, counts, sample, own_spaces)
 
     @property
-    def method(self) -> Method:
-        return self.snapshot.recogniser.method
+    def method(self) -> Scorer:
+        return self.snapshot.recogniser.scorer
 
     @cached_property
     def crops(self) -> np.ndarray:
@@ -112,7 +112,7 @@ class Overview:
     def positions(self) -> dict[str, np.ndarray]:
         """Where each person's sampled pictures lie (n, 2) along two leading directions, or 0 without them."""
         method, space = self.method, self.space.eigenspace
-        features = method.describe(self.crops)
+        features = self.snapshot.recogniser.extractor.describe(self.crops)
         ends = np.cumsum([len(own) for own in self.sample.values()])[:-1]
         if isinstance(method, Local):
             # Its own leading directions are those that it plays down, such as a turn of the head.
