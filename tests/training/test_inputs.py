@@ -141,3 +141,12 @@ def test_a_function_that_returns_a_spent_iterator_is_refused():
 def test_unusable_input_is_refused(images, message):
     with pytest.raises(InputError, match=message):
         FaceSpace.fit(images)
+
+
+@pytest.mark.parametrize("size", [(40, 2500), (2500, 40)])
+@pytest.mark.parametrize("kind", ["memory map", "iterable", "Dask array"])
+def test_streamed_singular_values_over_ten_decades(size, kind, tmp_path):
+    random = np.random.default_rng(1)
+    left, right = (np.linalg.qr(random.standard_normal((side, 30)))[0] for side in size)
+    images = ((left * np.logspace(0, -10, 30)) @ right.T).reshape(size[0], 10, -1)
+    assert_matches_svd(FaceSpace.fit(KINDS[kind](images, tmp_path), 35).eigenspace, images, 30)

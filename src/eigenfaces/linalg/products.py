@@ -5,7 +5,6 @@ the mean, and cancels few digits however far the samples lie from zero.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -26,17 +25,16 @@ class OutOfRangeError(InputError):
     """The samples' squares overflow the precision that was tried."""
 
 
-@dataclass
 class Centred:
-    """A, for products in `precision`. The fields after that are filled in by the products that find them."""
+    """A, for products in `precision`. What is known of A is set by the products that find it on their way."""
 
-    source: Source
-    schedule: Schedule
-    precision: type[np.floating]
-    count: int = 0
-    total: float = 0.0  # ‖A‖², which is the sum of all eigenvalues
-    rounding: float = 0.0  # how far rounding may have moved any eigenvalue
-    mean: np.ndarray = None  # type: ignore[assignment]
+    mean: np.ndarray  # (d,); of the Gram solver's products, only `times` finds it
+    total: float  # ‖A‖², which is the sum of all eigenvalues
+    rounding: float  # how far rounding may have moved any eigenvalue
+    count = 0
+
+    def __init__(self, source: Source, schedule: Schedule, precision: type[np.floating]) -> None:
+        self.source, self.schedule, self.precision = source, schedule, precision
 
     def gram(self) -> np.ndarray:
         """AᵀA, (n, n)."""
@@ -64,17 +62,17 @@ class Centred:
         return scatter
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
-        """Av, (k, d), for rows v (k, n) that are scaled to give results of length 1."""
+        """Av, (k, d), for rows v (k, n) that are eigenvectors of AᵀA divided by √λ."""
         (count, width), dtype = self.source.shape, result_dtype(self.source.dtype)
         # Weights that sum to zero take the mean away. A last row of ones finds it.
         weights = np.vstack([vectors - vectors.mean(axis=1, keepdims=True), np.ones(count)])
-        squares = np.vecdot(vectors, vectors)
-        loudest = 1 / squares.min(initial=np.inf)
+        eigenvalues = 1 / np.vecdot(vectors, vectors)
+        largest = eigenvalues.max(initial=0)
         if self.source.dtype.itemsize == 1:  # near enough to zero to need no origin
-            origin, loudest = np.broadcast_to(np.float32(0), width), max(loudest, 255**2 * width)
+            origin, largest = np.broadcast_to(np.float32(0), width), max(largest, 255**2 * width)
         else:
             origin = self._origin
-        if loudest * squares.max(initial=0) > 1e5:
+        if eigenvalues.min(initial=np.inf) < 1e-5 * largest:
             # A faint eigenface is a small difference of large images, which float32 would lose.
             origin = origin.astype(np.float64)
         sums, workers = np.empty((len(weights), width), dtype), self.schedule.workers
@@ -94,7 +92,7 @@ class Centred:
         columns = vectors.T.astype(self.precision, order="C")
         task = partial(_scatter_times, columns, self._head_mean, height, is_first)
         product, *moments = self.source.total(task, self.schedule)
-        if is_first:
+        if is_first:  # the sum of the samples, and of their squares, are about the origin
             self.count, self._sums, self._squares = moments
             self.mean = self._head_mean + self._sums / self.count
             self.total = self._squares - float(self._sums @ self._sums) / self.count
