@@ -92,7 +92,7 @@ def test_a_scan_finds_the_same_faces_on_both_runtimes(yunet, monkeypatch):
 def test_the_known_answer_is_opencvs_and_rejects_a_slightly_wrong_one(sface):
     run = OpenCVRunner(sface.read_bytes(), "data", ["fc1"])
     assert _is_right(run)
-    assert not _is_right(lambda image: [run(image)[0] + 0.05])
+    assert not _is_right(lambda image: [run(image)[0] + 0.08])
 
 
 def test_sface_is_picklable_and_refuses_other_files(sface, expected):

@@ -12,6 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.fonts import font_for
+from eigenfaces.imaging.labels import SMALLEST_TEXT, Label, fitted, lay_out
 
 # Blue and orange stay apart for colour-blind readers, and both carry white text.
 _COLOURS = {"known": "#0b6bcb", "unknown": "#c2500a"}
@@ -20,7 +21,6 @@ _SIGNATURE = "Annotated by eigenfaces"
 # Smaller pictures are enlarged, so that a name fits.
 _SHORTEST_WIDTH = 320
 _LARGEST_JPEG_SIDE = 65_500
-_SMALLEST_TEXT = 11
 
 
 class Mark(NamedTuple):
@@ -32,12 +32,16 @@ class Mark(NamedTuple):
 
 
 def annotate(picture: Picture, marks: Sequence[Mark], suffix: str = ".jpg") -> bytes:
-    """The upright picture with its marks and none of its metadata, as PNG for ".png" and otherwise JPEG."""
+    """The upright picture with its marks and none of its metadata, as PNG for ".png" and otherwise JPEG.
+
+    Where a numbered label has no room, the face gets the number, and a key below the picture the rest.
+    """
     image = Image.fromarray(picture.rgb())
     zoom = max(1, min(math.ceil(_SHORTEST_WIDTH / image.width), 4 * _SHORTEST_WIDTH // image.height))
     if zoom > 1:
         image = image.resize((image.width * zoom, image.height * zoom), Image.Resampling.BICUBIC)
-    _draw(image, marks, zoom)
+    if shortened := _draw(image, marks, zoom, may_shorten=True):
+        image = _with_key(image, shortened)
     file = BytesIO()
     if suffix.lower() == ".png" or max(image.size) > _LARGEST_JPEG_SIDE:
         text = PngInfo()
@@ -51,7 +55,7 @@ def annotate(picture: Picture, marks: Sequence[Mark], suffix: str = ".jpg") -> b
 def annotate_frame(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
     """A marked copy of a uint8 (h, w, 3) frame, at the same size."""
     image = Image.fromarray(rgb).convert("RGB")
-    _draw(image, marks, zoom=1)
+    _draw(image, marks, zoom=1, may_shorten=False)
     return np.array(image)
 
 
@@ -73,45 +77,43 @@ def is_annotated(path: Path) -> bool:
         return False
 
 
-def _draw(image: Image.Image, marks: Sequence[Mark], zoom: int) -> None:
-    draw, side = ImageDraw.Draw(image), max(image.size)
+def _draw(image: Image.Image, marks: Sequence[Mark], zoom: int, may_shorten: bool) -> list[Mark]:
+    """Draw the marks, and return those whose text was cut to its number."""
+    draw = ImageDraw.Draw(image)
     boxes = [[0, 0, *image.size] if mark.box is None else [int(v) * zoom for v in mark.box] for mark in marks]
-    colours = [_COLOURS.get(mark.outcome, _OTHER_COLOUR) for mark in marks]
-    for (x, y, width, height), colour in zip(boxes, colours, strict=True):
-        draw.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=max(2, side // 250))
+    for (x, y, width, height), mark in zip(boxes, marks, strict=True):
+        thickness = max(2, min(max(image.size) // 250, width // 16))
+        draw.rectangle((x, y, x + width - 1, y + height - 1), outline=_colour(mark), width=thickness)
     # Labels go on last, so that no neighbour's box runs through one.
-    taken: list[tuple[int, int, int, int]] = []
-    for mark, box, colour in zip(marks, boxes, colours, strict=True):
-        if text := " ".join(mark.text.split()):
-            size = max(_SMALLEST_TEXT, round(min(max(box[2] / 6, side / 70), side / 22)))
-            taken.append(_label(draw, image.size, box, text, size, colour, taken))
+    marks = [mark._replace(text=" ".join(mark.text.split())) for mark in marks]
+    labels = lay_out(boxes, [mark.text for mark in marks], image.size, may_shorten and len(marks) > 1)
+    for label, mark in zip(labels, marks, strict=True):
+        if label.text:
+            _write(draw, label, mark)
+    return [mark for label, mark in zip(labels, marks, strict=True) if mark.text.startswith(f"{label.text} ")]
 
 
-def _label(
-    draw: ImageDraw.ImageDraw,
-    canvas: tuple[int, int],
-    box: list[int],
-    text: str,
-    size: int,
-    colour: str,
-    taken: list[tuple[int, int, int, int]],
-) -> tuple[int, int, int, int]:
-    """Write below the box, or above it where that is free, or else inside. Returns the label's rectangle."""
-    length = font_for(text, size).getlength(text)
-    size = max(_SMALLEST_TEXT, min(size, int(size * canvas[0] / (length + size))))
-    font, margin, height = font_for(text, size), size // 3, round(size * 1.5)
-    while len(text) > 2 and font.getlength(text) + 2 * margin > canvas[0]:
-        text = text[:-2] + "…"
-    width = math.ceil(font.getlength(text)) + 2 * margin
-    left, bottom = max(0, min(box[0], canvas[0] - width)), box[1] + box[3]
-    tops = [top for top in (bottom, box[1] - height, bottom + height) if 0 <= top <= canvas[1] - height]
+def _with_key(image: Image.Image, marks: Sequence[Mark]) -> Image.Image:
+    """The picture above a strip that lists the marks' texts in columns."""
+    size = max(SMALLEST_TEXT, image.width // 80)
+    labels = [fitted(mark.text, size, image.width - size) for mark in marks]
+    across, down = max(label.rectangle[2] for label in labels) + size, 2 * size
+    rows = math.ceil(len(labels) / max(1, image.width // across))
+    sheet = Image.new("RGB", (image.width, image.height + rows * down + size // 2), "white")
+    sheet.paste(image)
+    for index, (label, mark) in enumerate(zip(labels, marks, strict=True)):
+        column, row = divmod(index, rows)
+        left, top = column * across + size // 2, image.height + row * down + size // 2
+        _write(ImageDraw.Draw(sheet), label._replace(rectangle=(left, top, *label.rectangle[2:])), mark)
+    return sheet
 
-    def clashes(top: int) -> int:
-        return sum(
-            left < x1 and x0 < left + width and top < y1 and y0 < top + height for x0, y0, x1, y1 in taken
-        )
 
-    top = min(tops, key=clashes, default=max(0, min(bottom, canvas[1]) - height))
-    draw.rectangle((left, top, left + width - 1, top + height - 1), fill=colour)
-    draw.text((left + margin, top + height / 2), text, fill="white", font=font, anchor="lm")
-    return left, top, left + width, top + height
+def _write(draw: ImageDraw.ImageDraw, label: Label, mark: Mark) -> None:
+    x, y, width, height = label.rectangle
+    draw.rectangle((x, y, x + width - 1, y + height - 1), fill=_colour(mark))
+    font = font_for(label.text, label.size)
+    draw.text((x + width / 2, y + height / 2), label.text, fill="white", font=font, anchor="mm")
+
+
+def _colour(mark: Mark) -> str:
+    return _COLOURS.get(mark.outcome, _OTHER_COLOUR)

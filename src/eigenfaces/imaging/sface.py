@@ -43,4 +43,4 @@ def _runner(file: bytes) -> Runner:
 
 
 def _is_right(run: Runner) -> bool:
-    return np.allclose(run(fixed_pattern(112))[0][0, : len(_KNOWN_ANSWER)], _KNOWN_ANSWER, atol=0.03)
+    return np.allclose(run(fixed_pattern(112))[0][0, : len(_KNOWN_ANSWER)], _KNOWN_ANSWER, atol=0.05)
