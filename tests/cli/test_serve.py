@@ -75,3 +75,8 @@ def test_without_the_extra(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "eigenfaces.web", raising=False)
     monkeypatch.setattr(extras, "installed", lambda extra: False)
     assert "[web]" in refusal(tmp_path / "g", "--port", 0)
+
+
+def test_a_mistyped_folder_to_scan_leaves_no_gallery(tmp_path):
+    assert "Pictrues" in refusal(tmp_path / "g", "--port", 0, "--scan", tmp_path / "Pictrues")
+    assert not (tmp_path / "g").exists()

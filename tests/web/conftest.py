@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from eigenfaces import Gallery
-from tests.web.serving import serving
+from tests.web.serving import photo_of, serving, wait_for_scan
 
 
 @pytest.fixture(scope="session")
@@ -43,4 +43,26 @@ def reader(original):
 def empty(tmp_path):
     """A client of a new gallery."""
     with Gallery(tmp_path / "new.gallery") as gallery, serving(gallery) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def roll(cast, tmp_path_factory):
+    """A folder with five shots of Ada and four of Ben, a damaged photo, and one in the folder "private"."""
+    folder = tmp_path_factory.mktemp("roll")
+    (folder / "private").mkdir()
+    for name, count in (("Ada", 5), ("Ben", 4), ("private/Cy", 1)):
+        for shot in range(count):
+            photo = photo_of(cast[name.removeprefix("private/")][0]).rotate(2 * shot, fillcolor=70)
+            photo.save(folder / f"{name}-{shot}.png")
+    (folder / "cut.jpg").touch()
+    return folder
+
+
+@pytest.fixture
+def scanned(roll, tmp_path):
+    """A client of a new gallery that has scanned a copy of `roll`, in tmp_path, without its private folder."""
+    options = {"scan": [shutil.copytree(roll, tmp_path / "roll")], "exclude": ["private"]}
+    with Gallery(tmp_path / "roll.gallery") as gallery, serving(gallery, **options) as client:
+        wait_for_scan(client)
         yield client

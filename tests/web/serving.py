@@ -87,3 +87,7 @@ def photo_of(*paths):
 
 def counts(client):
     return {person["name"]: person["images"] for person in client.get("/api/people").json()}
+
+
+def wait_for_scan(client):
+    wait_until(lambda: not client.get("/api/health").json()["scan"]["running"])

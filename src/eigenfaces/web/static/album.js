@@ -12,6 +12,7 @@ const PAGE = 120;
 
 const status = byId("photos-status");
 const grid = byId("album-faces");
+const order = byId("album-order");
 const selected = new Set();
 
 let album = null; // {name} or {group}
@@ -27,9 +28,14 @@ export async function thumbnailsOf(ids, signal) {
 
 /** Load at least `count` of the album's `total` faces. Those that were shown already keep their thumbnails. */
 export async function showAlbum(wanted, total, signal, count = faces.length) {
+  const isPerson = wanted.name !== undefined;
+  const isReversed = isPerson && order.value === "doubtful";
   const loaded = [];
   for (let offset = 0; offset < Math.min(total, Math.max(count, 1)); offset += PAGE) {
-    loaded.push(...(await call("GET", "collection/faces", { query: { ...wanted, offset, limit: PAGE }, signal })));
+    const limit = Math.min(PAGE, total - offset);
+    const query = { ...wanted, limit, offset: isReversed ? total - offset - limit : offset };
+    const page = await call("GET", "collection/faces", { query, signal });
+    loaded.push(...(isReversed ? page.reverse() : page));
   }
   const thumbnails = Object.fromEntries(faces.map(({ id, thumbnail }) => [id, thumbnail]));
   Object.assign(thumbnails, await thumbnailsOf(loaded.map(({ id }) => id).filter((id) => !thumbnails[id]), signal));
@@ -39,14 +45,15 @@ export async function showAlbum(wanted, total, signal, count = faces.length) {
   }
   album = wanted;
   faces = loaded.map((face) => ({ ...face, thumbnail: thumbnails[face.id] }));
-  const isPerson = album.name !== undefined;
+  const reload = (count) => attempt(status, "Loading…", () => showAlbum(wanted, total, signal, count));
   byId("album").hidden = false;
   byId("album-title").textContent = `${album.name ?? "Who is this?"} · ${counted(total, "face")}`;
   byId("album-naming").hidden = isPerson;
-  byId("confirm-faces").hidden = !isPerson;
+  byId("confirm-faces").hidden = order.hidden = !isPerson;
+  order.onchange = () => reload(PAGE);
   byId("reject-faces").textContent = isPerson ? "Not this person" : "Not in this group";
   byId("more-faces").hidden = faces.length >= total;
-  byId("more-faces").onclick = () => attempt(status, "Loading…", () => showAlbum(wanted, total, signal, faces.length + PAGE));
+  byId("more-faces").onclick = () => reload(faces.length + PAGE);
   refill(grid, faces.map(tile));
   showSelection();
 }
@@ -66,12 +73,13 @@ function tile({ id, file, thumbnail, is_confirmed }, at) {
     lastTicked = at;
     showSelection();
   };
+  const tabIndex = at ? -1 : 0;
   const picture = element("img", { src: thumbnail ?? NO_PICTURE, alt: `Open ${file}` });
   return element(
     "li",
     { title: file },
-    element("label", {}, element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick })),
-    element("button", { onclick: () => view(faces, at, album.name) }, picture),
+    element("label", {}, element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick, tabIndex })),
+    element("button", { onclick: () => view(faces, at, album.name), tabIndex }, picture),
     is_confirmed ? element("small", { className: "confirmed" }, "Confirmed") : "",
   );
 }
@@ -105,7 +113,7 @@ byId("select-all").onclick = ({ target }) => {
 byId("album-naming").onsubmit = (event) => {
   event.preventDefault();
   const name = byId("album-name").value.trim();
-  edit({ action: "name", ...album, name }, (faces) => `Named ${faces} ${name}.`, () => go("photos", undefined, { replace: true }));
+  edit({ action: "name", ...album, name }, (faces) => `Named ${faces} as ${name}.`, () => go("photos", undefined, { replace: true }));
 };
 byId("confirm-faces").onclick = () => edit({ action: "confirm", ...album, faces: selection() }, (faces) => `Confirmed ${faces}.`);
 byId("reject-faces").onclick = () =>
@@ -114,9 +122,14 @@ byId("name-faces").onclick = async () => {
   const faces = selection();
   const text = () => `This names the ${counted(faces.length, "selected face")} only.`;
   const name = await ask({ title: "Who is this?", text, action: "Save", field: {} });
-  if (name) edit({ action: "confirm", name, faces }, (faces) => `Named ${faces} ${name}.`);
+  if (name) edit({ action: "confirm", name, faces }, (faces) => `Named ${faces} as ${name}.`);
 };
-// The arrow keys move about the grid, from tick to tick or from photo to photo.
+// Tab stops at one face only. The arrow keys move about the grid, from tick to tick or from photo to photo.
+grid.addEventListener("focusin", ({ target }) => {
+  for (const control of grid.querySelectorAll("input, button")) {
+    control.tabIndex = control.closest("li").contains(target) ? 0 : -1;
+  }
+});
 grid.onkeydown = (event) => {
   const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
   const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
