@@ -2,12 +2,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
-from sklearn.metrics import pair_confusion_matrix
+from PIL import Image, ImageFilter
+from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix
 
-from eigenfaces import EigenfacesError, Gallery, group
+from eigenfaces import EigenfacesError, group
 from eigenfaces.library import grouping
-from eigenfaces.library.grouping import write_groups
+from tests.library.roll import CAST
 
 
 @pytest.mark.parametrize(("count", "least_f1"), [(2, 0.6), (6, 0.8), (24, 0.9)])
@@ -29,19 +29,42 @@ def test_nothing_one_picture_and_copies_of_it(people, tmp_path):
     assert [failure.file for failure in group(tmp_path / "gone.jpg").failures] == [str(tmp_path / "gone.jpg")]
 
 
-def test_the_folders_can_be_enrolled_and_a_group_photo_is_cut_up(att_crops, tmp_path):
-    for number in range(3):
-        (tmp_path / "in" / str(number)).mkdir(parents=True)
-        photo = np.full((260, 480), 45, np.uint8)
-        photo[70:182, 60:152], photo[70:182, 320:412] = att_crops["s2"][number], att_crops["s5"][number]
-        Image.fromarray(photo).save(tmp_path / "in" / str(number) / "party.png")
-    faces = group(tmp_path / "in").faces
-    assert len({(face.group, face.box[0] < 240) for face in faces}) == 2
-    write_groups(faces, tmp_path / "out")
-    with Gallery(tmp_path / "g") as gallery:
-        assert gallery.enroll_all(tmp_path / "out").added == {"person-1": 3, "person-2": 3}
-    with pytest.raises(EigenfacesError, match="already holds"):
-        write_groups(faces, tmp_path / "in")
+def test_whole_photos_are_copied_and_enrol_the_right_people(roll, tmp_path):
+    both, alone = roll.add("both.jpg", ("Ada", 5), ("Bob", 5)), roll.add("alone.jpg", ("Cal", 0))
+    foreground = Image.new("RGB", (700, 600), (45, 45, 45))
+    foreground.paste(roll.image(("Ada", 6)).resize((560, 616)), (100, 0))
+    foreground.paste(roll.image(("Bob", 6)).crop((20, 30, 130, 160)), (560, 20))
+    foreground.save(roll.folder / "subject.png")
+    group(roll.folder, photos=True).write(out := tmp_path / "out")
+    places = {path.relative_to(out).as_posix() for path in out.rglob("*.*") if "-" not in path.name}
+    assert places == {
+        "person-1/both.jpg",
+        "person-2/both.jpg",
+        "person-1/subject.png",
+        "person-2/unsorted/subject.png",
+        "unsorted/alone.jpg",
+    }
+    assert (out / "person-2/both.jpg").read_bytes() == both.read_bytes()
+    assert (out / "unsorted/alone.jpg").stat().st_mtime_ns == alone.stat().st_mtime_ns
+    assert roll.gallery.enroll_all(out).added == {"person-1": 6, "person-2": 4}
+    with pytest.raises(EigenfacesError, match="already exists"):
+        group(both).write(out)
+
+
+def test_blur_does_not_join_different_people(roll, sface):
+    shown = [(name, number) for name in CAST for number in range(4)]
+    blurred = [roll.image(each).filter(ImageFilter.GaussianBlur(4.5)) for each in shown]
+    grouping = group(blurred, photos=True)
+    assert len(grouping.faces) > 10
+    pairs = {(face.group, shown[int(face.file.split()[1][:-1]) - 1][0]) for face in grouping.faces}
+    assert len(pairs) == len({number for number, _ in pairs})
+
+
+def test_shortened_local_features_group_as_the_whole_ones_do(people, monkeypatch):
+    paths = [path for own in list(people.values())[:12] for path in own]
+    whole = [face.group for face in group(paths).faces]
+    monkeypatch.setattr("eigenfaces.recognition.grouping._MOST_VALUES", 2000 * len(paths))
+    assert adjusted_rand_score(whole, [face.group for face in group(paths).faces]) > 0.9
 
 
 def test_too_many_pictures_are_refused_before_any_is_read(monkeypatch):
