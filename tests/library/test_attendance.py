@@ -54,3 +54,4 @@ def test_names_and_files_stay_text_in_a_spreadsheet():
         ['\'=HYPERLINK("x"), Jr', "present", "-0.5", "'@a.mp4", "1.23"],
         ["Zoë", "absent", "", "", ""],
     ]
+    assert Attendance(rows, 0).to_csv_bytes().startswith(b"\xef\xbb\xbfname,")

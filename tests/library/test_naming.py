@@ -10,7 +10,7 @@ def test_groups_are_named_in_any_order_and_keep_their_ids(roll):
     ada, bob = roll.library.unnamed()
     assert (stems(ada.faces), stems(bob.faces)) == (each("Ada", range(5)), each("Bob", range(4)))
     edit = roll.library.name(ada.id, "Ada")
-    assert (edit.faces, roll.gallery.people()[0].pictures) == (5, edit.enrolled)
+    assert (edit.faces, roll.gallery.people()[0].images) == (5, edit.enrolled)
     roll.add_each("Bob", [4, 5])
     roll.add_each("Dee", range(8))
     roll.scan()
@@ -88,10 +88,10 @@ def test_a_refit_to_deep_features_needs_no_photos(named, sface, tmp_path):
 
 def test_each_step_can_be_undone(named):
     def state():
-        people = [(person.name, person.pictures) for person in named.gallery.people()]
+        people = [(person.name, person.images) for person in named.gallery.people()]
         return (
             people,
-            named.found("Ada"),
+            [face.name for face in map(library.face, adas)],
             named.found("Bob"),
             [stems(group.faces) for group in library.unnamed()],
         )

@@ -8,6 +8,7 @@ from PIL import Image
 from eigenfaces import EigenfacesError, Gallery, Library
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.library import scanning, survey
+from eigenfaces.library.keeper import Keeper
 from tests.library.roll import each
 
 
@@ -127,13 +128,25 @@ def test_bad_files_are_named_and_the_rest_is_scanned(roll, tmp_path):
 
 
 def test_a_face_takes_a_few_kilobytes_and_damage_changes_no_name(named):
+    face, kind = named.face("Ada-0").id, Keeper(named.gallery.writer).packer().kind
     with named.gallery.writer.database.read() as records:
-        face = named.face("Ada-0").id
-        [content] = records.collection.features([face], named.library._keeper.packer().kind).values()
+        [content] = records.collection.features([face], kind).values()
     assert len(content) + len(named.library.thumbnails([face])[face]) <= 4250
     stored = named.gallery.path.read_bytes()
     with named.gallery.path.open("r+b") as file:
         file.write(stored.replace(content[-200:], bytes(200)))
     with Gallery(named.gallery.path) as gallery:
+        with gallery.writer.database.read() as records:
+            assert records.collection.features([face], kind) == {}
         gallery.refit()
-        assert Library(gallery).face(face).score > 0.8 * named.face("Ada-2").score
+        assert Library(gallery).face(face).name == "Ada"
+        with gallery.writer.database.read() as records:
+            assert list(records.collection.features([face], kind)) == [face]
+
+
+def test_a_photo_is_given_out_only_as_it_was_scanned(named):
+    face, path = named.face("Ada-0"), named.folder / "2020/Ada-0.jpg"
+    assert named.library.read_photo(face.id) == path.read_bytes()
+    path.write_bytes(b"something private")
+    with pytest.raises(EigenfacesError, match="has changed or gone"):
+        named.library.read_photo(face.id)

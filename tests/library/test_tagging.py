@@ -20,7 +20,7 @@ def region_names(path):
 
 
 def people(gallery):
-    return {person.name: person.pictures for person in gallery.people()}
+    return {person.name: person.images for person in gallery.people()}
 
 
 def test_regions_lie_on_the_stored_face_in_every_orientation_and_are_read_back(named, tmp_path, method):

@@ -1,6 +1,5 @@
 """`eigenfaces attendance`."""
 
-import codecs
 import sys
 from collections import Counter
 from pathlib import Path
@@ -38,9 +37,7 @@ def command(gallery_path: Path, sources: tuple[Path, ...], csv_path: Path | None
     for failure in result.failures:
         note(failure.message)
     if csv_path:
-        # Without the mark, Excel reads a name's accents in the system's code page.
-        text = result.to_csv()
-        write_output(csv_path, codecs.BOM_UTF8 * (not text.isascii()) + text.encode(errors="replace"))
+        write_output(csv_path, result.to_csv_bytes())
     statuses = Counter(row.status for row in result.rows)
     summary = ", ".join(f"{statuses[status]:,} {status}" for status in ("present", "unsure", "absent"))
     unclear = f"; {counted(result.unclear, 'face')} too poor to judge" if result.unclear else ""

@@ -69,6 +69,11 @@ class Attendance:
             )
         return text.getvalue()
 
+    def to_csv_bytes(self) -> bytes:
+        """In UTF-8, with a byte order mark where Excel would otherwise garble a name."""
+        text = self.to_csv()
+        return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+
 
 class _Sighting(NamedTuple):
     """A face of a photo, or a track."""

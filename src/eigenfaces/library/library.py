@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery import Gallery
 from eigenfaces.gallery.change import person_named
+from eigenfaces.imaging.decode import read_picture_file
 from eigenfaces.library import edits
 from eigenfaces.library.edits import Edit
 from eigenfaces.library.keeper import Keeper
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.store.collection import NO_GROUP, StoredFace
+from eigenfaces.store.collection_photos import photo_digest
 from eigenfaces.store.records import Records
 
 if TYPE_CHECKING:
@@ -150,6 +153,17 @@ class Library:
         with self._database.read() as records:
             found = {face: records.collection.thumbnail(face) for face in faces if 0 < face < 2**63}
         return {face: jpeg for face, jpeg in found.items() if jpeg}
+
+    def read_photo(self, face: int) -> bytes:
+        """The file of a face's photo, if it is still the one that was scanned."""
+        with self._database.read() as records:
+            photos, [stored] = records.collection.photos, edits.faces_with_ids(records.collection, [face])
+            paths, digest = photos.paths(stored.photo), photos.digest(stored.photo)
+        for path in paths:
+            with suppress(InputError):
+                if photo_digest(content := read_picture_file(Path(path), path)) == digest:
+                    return content
+        raise NotFoundError(f"{paths[0]}: has changed or gone since it was scanned; scan again")
 
     def name(self, group: int, name: str, *, progress: Progress | None = None) -> Edit:
         """Give a group's faces to a new or enrolled person, and enrol a varied few of them."""

@@ -1,6 +1,5 @@
 """Bringing a gallery's collection in line with folders of photos."""
 
-import hashlib
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,7 +26,7 @@ from eigenfaces.runtime.parallel import ordered_map
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.inputs import Failure
 from eigenfaces.store.collection import Collection
-from eigenfaces.store.collection_photos import Geometry, PhotoFile
+from eigenfaces.store.collection_photos import Geometry, PhotoFile, photo_digest
 
 _COMMIT_SECONDS = 2.0
 # A missing photo's faces are hidden at once but kept this long, in case it turns up in another folder.
@@ -124,7 +123,7 @@ class _Intake:
             return result
         try:
             content = read_picture_file(Path(task.path), task.path)
-            digest = hashlib.sha256(content).digest()[:16]
+            digest = photo_digest(content)
             if digest in self._digests:
                 return result._replace(digest=digest)
             picture = self._packer.framing.load(content, task.path, self._reader.wants)

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import NamedTuple
 
 SCHEMA = (
@@ -31,6 +32,11 @@ class PhotoFile(NamedTuple):
     mount: str  # the mount point of its disk
 
 
+def photo_digest(content: bytes) -> bytes:
+    """What tells photos apart. Most processors compute SHA-256 in hardware."""
+    return sha256(content).digest()[:16]
+
+
 class Photos:
     """The queries on photos and their files, inside one transaction."""
 
@@ -42,6 +48,9 @@ class Photos:
 
     def digests(self) -> set[bytes]:
         return {digest for (digest,) in self._run("SELECT digest FROM photos")}
+
+    def digest(self, photo: int) -> bytes:
+        return self._run("SELECT digest FROM photos WHERE id = ?", (photo,)).fetchone()[0]
 
     def with_digest(self, digest: bytes) -> int | None:
         row = self._run("SELECT id FROM photos WHERE digest = ?", (digest,)).fetchone()
