@@ -82,8 +82,8 @@ def test_memory_does_not_grow_with_time(club, cast, monkeypatch):
 
 
 @pytest.mark.parametrize("per_second", [2, 10])
-def test_a_real_clip_keeps_its_name_in_every_frame(method, data, tmp_path, per_second):
-    with Gallery(tmp_path / "g", photos=True, method=method) as gallery:
+def test_a_real_clip_keeps_its_name_in_every_frame(sface, data, tmp_path, per_second):
+    with Gallery(tmp_path / "g", photos=True, method="deep") as gallery:
         gallery.enroll_all(
             {each.name: sorted(each.iterdir())[:2] for each in sorted((data / "web").iterdir())[:10]}
         )

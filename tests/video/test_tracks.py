@@ -51,6 +51,20 @@ def test_a_brief_absence_keeps_the_track_and_a_long_one_ends_it(club, cast):
     assert spans(club.watch(frames)) == [(name, 0, 11), (name, 24, 27)]
 
 
+def test_a_passing_hand_does_not_break_a_track(club_of, method, cast):
+    name, crop = cast[0]
+    covered = crop.copy()
+    covered[70:] = np.random.default_rng(0).integers(90, 200, (42, 92))
+    frames = shot(crop, 5) + shot(covered, 4, start=50) + shot(crop, 12, start=58)
+    assert spans(club_of(method).watch(frames)) == [(name, 0, 20)]
+
+
+def test_grainy_footage_is_one_track(club_of, method, cast):
+    grain = np.random.default_rng(0).normal(0, 14, (8, 240, 400, 1))
+    frames = np.uint8(np.clip(shot(cast[2][1] // 2, 8) + grain, 0, 255))
+    assert spans(club_of(method).watch(frames)) == [(None, 0, 7)]
+
+
 def test_a_flicker_is_no_track(club, cast):
     assert list(club.watch(shot(cast[0][1], 2))) == []
 

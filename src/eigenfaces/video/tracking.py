@@ -101,13 +101,9 @@ class Tracker:
         Features that change with the pose cannot show that. For them, it is enough that one part fills the
         other's gap.
         """
-
-        def fills_gap(other: Tracklet) -> bool:
-            return other.start > gap_start and _within_reach(other, sighting.face, sighting.seconds)
-
-        gap_start = tracklet.end
         for other in [each for each in self.tracklets if each not in claimed]:
-            is_part = other in alike or (self.extractor.same_track is None and fills_gap(other))
+            fills_gap = other.start > tracklet.start and _within_reach(other, sighting.face, sighting.seconds)
+            is_part = other in alike or (self.extractor.same_track is None and fills_gap)
             if is_part and other not in tracklet.companions:
                 tracklet, later = sorted((tracklet, other), key=lambda part: part.start)
                 tracklet.absorb(later)
