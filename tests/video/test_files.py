@@ -2,6 +2,7 @@ import os
 import struct
 import subprocess
 import sys
+import wave
 from fractions import Fraction
 
 import av
@@ -99,6 +100,14 @@ def test_a_cut_off_file_is_reported_after_its_frames(tmp_path, suffix, muxer, sh
     with pytest.raises(InputError, match=rf"a\{suffix}: is cut off at"), VideoFile(path) as video:
         frames.extend(video.frames())
     assert len(frames) == pytest.approx(share * 3 * FPS, abs=5)
+
+
+def test_an_avi_of_unknown_length_is_whole(tmp_path):
+    path = film(tmp_path / "a.avi", noise(FPS), codec="mpeg4")
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<I", content, content.index(b"strh") + 40, 2**30)
+    path.write_bytes(content)
+    assert len(read(path)) == FPS
 
 
 def test_a_cut_between_two_frames_is_reported(tmp_path):
@@ -210,6 +219,18 @@ def test_what_is_no_video_is_refused_with_the_cause(tmp_path, name, content, cau
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         read(tmp_path / name)
+
+
+def test_sound_alone_is_refused(tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(8000))
+    with av.open(str(tmp_path / "a.mkv"), "w") as container, av.open(str(tmp_path / "a.wav")) as source:
+        stream = container.add_stream("aac", 8000, layout="mono")
+        for frame in [*source.decode(), None]:
+            container.mux(stream.encode(frame))
+    with pytest.raises(InputError, match=r"a\.mkv: holds no video"):
+        read(tmp_path / "a.mkv")
 
 
 def test_an_mp4_that_lost_its_index_is_called_cut_off(tmp_path):

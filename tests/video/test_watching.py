@@ -86,6 +86,23 @@ def test_every_frame_is_marked_and_no_file_is_replaced(club, cast, tmp_path):
         list(club.watch([source, source], annotate=tmp_path / "both.mp4"))
 
 
+def test_a_full_disk_is_reported_and_leaves_nothing(club, cast, tmp_path):
+    resource = pytest.importorskip("resource")
+    source, usual = (
+        film(tmp_path / "in.mp4", walk(cast[0][1], 0.5)),
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+    )
+    tracks = club.watch(source, annotate=tmp_path / "out.mp4")
+    next(tracks)
+    with pytest.raises(EigenfacesError, match=r"out\.mp4: cannot be written"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+        try:
+            next(tracks)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert list(tmp_path.iterdir()) == [source]
+
+
 def test_given_frames_can_be_marked(club, cast, tmp_path):
     list(club.watch([scene(), *walk(cast[0][1], 0.25)], annotate=tmp_path / "out.mp4"))
     assert marked_times(tmp_path / "out.mp4") == [0.125, 0.25, 0.375, 0.5]

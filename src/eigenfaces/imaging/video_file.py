@@ -18,6 +18,8 @@ _OPTIONS = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
 _SLACK = 0.2
 # Recordings off the air have a few bad packets. More than this share is reported.
 _MOST_UNDECODABLE = 0.05
+# An AVI file that was written to a pipe states this many frames.
+_AVI_UNKNOWN_COUNT = 2**30
 
 
 class VideoFile(DecodedVideo):
@@ -81,7 +83,7 @@ class VideoFile(DecodedVideo):
     def _end_in_header(self) -> float:
         """When the file says that it ends, or 0 where FFmpeg only estimates that from its size."""
         stream, kind = self._stream, self._kind
-        if kind == "avi":
+        if kind == "avi" and stream.frames < _AVI_UNKNOWN_COUNT:
             return float(stream.frames * stream.time_base)
         if kind == "mov":
             return float((stream.duration or 0) * stream.time_base)
