@@ -1,9 +1,12 @@
 from io import BytesIO
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
 
+from eigenfaces.imaging import fonts
 from eigenfaces.imaging.annotate import Mark, annotate, annotate_frame, is_annotated, preview
 from eigenfaces.imaging.decode import load_picture
 
@@ -34,6 +37,24 @@ def test_only_our_own_output_is_recognised_and_it_holds_no_metadata(suffix, tmp_
     (ours := tmp_path / f"ours{suffix}").write_bytes(annotate(load_picture(theirs), [], suffix))
     assert is_annotated(ours) and not is_annotated(theirs)
     assert b"at home" not in ours.read_bytes()
+
+
+def test_labels_in_a_crowd_hide_no_face_and_a_key_lists_those_without_room():
+    boxes = [[10 + 48 * column, 20 + 70 * row, 30, 36] for row in range(4) for column in range(8)]
+    marks = [Mark(box, f"{number} Ada Lovelace", "known") for number, box in enumerate(boxes, 1)]
+    drawn = np.asarray(Image.open(BytesIO(annotate(load_picture(GREEN), marks, ".png"))))
+    for x, y, width, height in boxes:
+        assert (drawn[y + 2 : y + height - 2, x + 2 : x + width - 2] == GREEN[0, 0]).all()
+    assert drawn.shape[0] > 300 and (drawn[300:] == drawn[30, 10]).all(axis=2).any()
+    assert annotate_frame(GREEN, marks).shape == GREEN.shape
+
+
+def test_a_font_is_found_for_other_alphabets(monkeypatch):
+    monkeypatch.setattr(fonts, "_FOLDERS", [matplotlib.get_data_path()])
+    fonts._font_files.cache_clear()
+    font = fonts.font_for("Ада Ζωή", 20)
+    fonts._font_files.cache_clear()
+    assert Path(font.path).name == "DejaVuSans.ttf"
 
 
 def test_a_preview_is_a_small_jpeg():

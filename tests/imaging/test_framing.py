@@ -13,17 +13,17 @@ from sklearn.datasets import load_digits
 
 from eigenfaces import extras
 from eigenfaces.errors import InputError, LimitError, MissingExtraError, StoreError
+from eigenfaces.imaging import finder, portrait
 from eigenfaces.imaging.decode import encode_png, load_picture, resize
 from eigenfaces.imaging.framing import Framing, decide_framing
 
 
 @pytest.fixture(params=["yunet", "cascade"])
-def detector(request, monkeypatch, tmp_path):
+def detector(request, monkeypatch):
     if request.param == "yunet":
         request.getfixturevalue("yunet")
     else:
-        monkeypatch.delenv("EIGENFACES_YUNET", raising=False)
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+        monkeypatch.setattr(finder, "network_file", lambda name, download: None)
     return request.param
 
 
@@ -156,15 +156,99 @@ def test_the_pictures_decide_the_mode(detector, faces):
         return framing.mode, framing.size, framing.detector
 
     assert decided(faces) == decided(faces[:1]) == ("crops", (92, 112), detector)
-    assert decided([faces[0], resize(faces[1], (80, 100)), resize(faces[2], (120, 140))])[:2] == (
-        "crops",
-        (92, 112),
-    )
-    assert decided([resize(face, (920, 1120)) for face in faces[:3]])[:2] == ("crops", (210, 256))
+    assert decided([*faces[:2], resize(faces[2], (120, 140))])[:2] == ("crops", (92, 112))
+    assert decided([np.dstack([face] * 3) for face in faces])[0] == "crops"
     assert decided((load_digits().images[:9] * 15).astype(np.uint8)) == ("crops", (8, 8), None)
     assert decided([data.brick()[n : n + 99, :99] for n in (0, 99, 198)]) == ("crops", (99, 99), None)
     assert decided([scene((250, 250), (face, 80, 70, 1)) for face in faces])[0] == "photos"
     assert decided([data.astronaut()])[0] == decided([resize(faces[0], (920, 1120))])[0] == "photos"
+
+
+@pytest.mark.parametrize("kind", ["many sizes", "thumbnails", "selfies", "no faces"])
+def test_what_nobody_aligned_is_photos_but_pixel_methods_take_one_size_whole(detector, faces, kind):
+    arrays = {
+        "many sizes": [resize(face, (92 + 9 * n, 112 + 11 * n)) for n, face in enumerate(faces)],
+        "thumbnails": [resize(data.astronaut()[50 + n : 190 + n, 155:295], (64, 64)) for n in range(3)],
+        "selfies": [resize(face, (900, 1200)) for face in faces[:3]],
+        "no faces": [resize(data.brick()[n : n + 99, :132], (800, 600)) for n in (0, 99, 198)],
+    }[kind]
+    pictures = list(map(picture, arrays))
+    assert decide_framing(pictures).mode == "photos"
+    assert decide_framing(pictures, on_pixels=True).mode == ("photos" if kind == "many sizes" else "crops")
+
+
+def test_crops_never_download(faces, monkeypatch):
+    asked = []
+    monkeypatch.setattr(finder, "network_file", lambda name, download: asked.append(download))
+    decide_framing(list(map(picture, faces)))
+    decide_framing([picture(data.brick()[:99, :99])])
+    assert asked == [False, False]
+
+
+def test_what_is_wanted_changes_neither_boxes_nor_portraits(photos):
+    file = BytesIO()
+    Image.fromarray(np.hstack([data.astronaut(), data.astronaut()[:, ::-1]])).resize((2800, 1400)).save(
+        file, "JPEG"
+    )
+    crop, alone, both = (
+        photos.faces(photos.load(file.getvalue(), wants=wants), wants)
+        for wants in ("crop", "portrait", "both")
+    )
+    assert len(crop) == 2
+    for first, second, third in zip(crop, alone, both, strict=True):
+        assert first.box == second.box == third.box and first.portrait is None
+        np.testing.assert_array_equal(first.crop, third.crop)
+        np.testing.assert_array_equal(second.portrait, third.portrait)
+
+
+def test_a_crop_of_a_face_has_a_portrait_and_other_things_have_none(faces):
+    crops = decide_framing(list(map(picture, faces)))
+    whole = crops.enrolment_face(picture(faces[0]), "both")
+    np.testing.assert_array_equal(whole.crop, faces[0])
+    assert likeness(whole.portrait, portrait.from_crop(faces[0], crops.landmarks)) > 0.7
+    wall = picture(data.brick()[:99, :99])
+    assert decide_framing([wall]).enrolment_face(wall, "both").portrait is None
+
+
+def test_a_box_picks_its_face_even_one_too_small_for_the_search(photos, faces):
+    wide = picture(scene((6000, 3000), (faces[0], 500, 500, 8), (faces[1], 4000, 2000, 0.3)))
+    (large,) = photos.faces(wide)
+    assert photos.face_at(wide, [700, 800, 300, 300]).box == large.box
+    x, y, width, height = photos.face_at(wide, [4000, 2000, 28, 34]).box
+    assert 4000 < x + width / 2 < 4028 and 2000 < y + height / 2 < 2034
+    for box in ([3000, 100, 90, 90], [7000, 0, 9, 9]):
+        with pytest.raises(InputError, match=r"photo\.jpg: no face lies at"):
+            photos.face_at(wide, box)
+
+
+def test_a_stored_portrait_is_cut_again(photos):
+    face = photos.enrolment_face(load_picture(data.astronaut()), "both")
+    again = photos.recut(portrait.decode(portrait.encode(face.portrait)))
+    assert likeness(again.crop, face.crop) > 0.9
+    assert likeness(portrait.centre(again.portrait), portrait.centre(face.portrait)) > 0.9
+    assert photos.recut(np.zeros_like(face.portrait)) is None
+
+
+def test_small_faces_are_found_in_a_panorama(photos, faces):
+    placed = [(face, 1000 + 2400 * n, 300 + 400 * n, 1.1) for n, face in enumerate(faces[:5])]
+    file = BytesIO()
+    Image.fromarray(scene((12_000, 2_500), *placed)).save(file, "JPEG")
+    assert sorted(face.box[0] // 2400 for face in photos.faces(load_picture(file.getvalue()))) == [
+        0,
+        1,
+        2,
+        3,
+        4,
+    ]
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_scene_gives_the_upright_faces(yunet, faces, quarters):
+    photos = decide_framing([], "photos")
+    group = scene((640, 420), *[(face, 20 + 68 * n, 40 + 130 * (n % 3), 0.6) for n, face in enumerate(faces)])
+    upright, turned = (photos.faces(picture(np.rot90(group, turns))) for turns in (0, quarters))
+    assert len(upright) == len(turned) == 9
+    assert all(max(likeness(face.crop, other.crop) for other in turned) > 0.95 for face in upright)
 
 
 def test_without_opencv_crops_work_and_photos_give_the_command(faces, monkeypatch):
@@ -227,6 +311,8 @@ def count(turn):
     return len(decide_framing([], "photos").faces(load_picture("face.png")))
 print(set(ThreadPoolExecutor(16).map(count, range(16))))
 """
+    if detector == "cascade":
+        script = "from eigenfaces.imaging import finder; finder.network_file = lambda *_: None" + script
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "{1}\n"
 
 

@@ -1,1 +1,1 @@
-"""Decoding, detecting, aligning and describing pictures: the only user of Pillow and OpenCV."""
+"""Decoding pictures, finding and aligning faces, and running the pretrained networks."""

@@ -46,14 +46,16 @@ def cut(
     *,
     sharp: bool = True,
     fill: int | None = None,
+    from_preview: bool = False,
 ) -> np.ndarray:
     """The uint8 crop of `size`. `placement` (2, 3) takes its pixels to their places in the picture.
 
     Coordinates count from the first pixel's centre. Past the picture's edges lies `fill`, or else the edges
-    repeated. `sharp` chooses cubic interpolation over linear, which is quicker.
+    repeated. `sharp` chooses cubic interpolation over linear, which is quicker. `from_preview` never decodes
+    the file again for more detail.
     """
     (a, b, x), (c, d, y) = placement.tolist()
-    grey = picture.grey_at(1 / math.hypot(a, c))
+    grey = picture.preview if from_preview else picture.grey_at(1 / math.hypot(a, c))
     # From here on coordinates are Pillow's, from the first pixel's corner, and in `grey`.
     across, down = grey.shape[1] / picture.size[0], grey.shape[0] / picture.size[1]
     x, y = (x + (1 - a - b) / 2) * across, (y + (1 - c - d) / 2) * down

@@ -13,13 +13,11 @@ from PIL import Image
 from eigenfaces.errors import InputError
 from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.imaging.decoder import Decoded, decode, reduction_for
-from eigenfaces.imaging.limits import MAX_BYTES as MAX_BYTES
-from eigenfaces.imaging.limits import MAX_PIXELS as MAX_PIXELS
 from eigenfaces.imaging.limits import check_bytes, check_pixels
 from eigenfaces.imaging.pixels import to_bytes
 
 # Faces are sought at this longer side, or at this shorter side if that is more, as in a panorama.
-_SEARCHED_LONG_SIDE, _SEARCHED_SHORT_SIDE = 1280, 500
+_SEARCHED_LONG_SIDE, _SEARCHED_SHORT_SIDE = 1280, 720
 # This share of that size will do, where a JPEG decodes straight to it.
 _NEAR_ENOUGH = 0.77
 

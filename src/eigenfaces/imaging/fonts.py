@@ -52,5 +52,7 @@ def _font_files() -> list[str]:
     """Sans-serif fonts first, and short names first, since a bold or slanted face adds to its name."""
     folders = (Path(os.path.expanduser(os.path.expandvars(folder))) for folder in _FOLDERS)  # noqa: PTH111
     files = [file for folder in folders for file in folder.rglob("*.[oOtT][tT][cCfF]")]
-    files.sort(key=lambda file: ("sans" not in file.name.lower(), len(file.stem.removesuffix("-Regular")), file))
+    files.sort(
+        key=lambda file: ("sans" not in file.name.lower(), len(file.stem.removesuffix("-Regular")), file)
+    )
     return list(map(str, files))

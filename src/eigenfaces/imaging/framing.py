@@ -16,6 +16,7 @@ from eigenfaces.imaging.detection import Detection, at_point
 from eigenfaces.imaging.face import Face, Wants
 from eigenfaces.imaging.finder import DETECTORS, Finder, best_finder
 from eigenfaces.imaging.mean_face import fills, settle, span
+from eigenfaces.imaging.subject import clear_subject
 from eigenfaces.imaging.survey import survey, usual_size
 from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
 from eigenfaces.imaging.thumbnails import size_within
@@ -25,10 +26,8 @@ MAX_CROP_SIDE = 2048
 # Larger crops cost time and space and recognise nobody better. A chosen size overrides it.
 _MAX_OWN_SIDE = 256
 
-# An enrolment photo's subject must outweigh every other face by this much, in prominence and in area.
-_DOMINANCE, _LARGER = 2.0, 1.2
 # A crop's proportions, and its face's size, may differ from the gallery's by this factor.
-_LEEWAY = 1.35
+_TOLERANCE = 1.35
 # Likeness to the mean face: enough to spare the detector, and enough when there is none to ask.
 _SURELY_A_CROP, _LIKELY_A_CROP = 0.55, 0.4
 # Unlike YuNet's, the cascade's weaker finds are often false.
@@ -122,12 +121,11 @@ class Framing:
                 if self.mode == "photos"
                 else f"{start}holds no face, and is not shaped like the gallery's crops"
             )
-        first, *others = sorted(faces, key=lambda face: -_prominence(face, picture_size))
-        if not all(_outweighs(first, other, picture_size) for other in others):
+        if (face := clear_subject(faces, picture_size)) is None:
             raise InputError(
                 f"{start}holds {len(faces)} faces, none clearly the subject; crop it to one person"
             )
-        return first
+        return face
 
     def face_at(self, picture: Picture, box: Sequence[float], wants: Wants = "crop") -> Face:
         """The face that holds the middle of `box` [x, y, width, height]."""
@@ -175,13 +173,13 @@ class Framing:
         """For a gallery of face crops: the faces of a photo, or None for a crop of another size."""
         width, height = self.native or self.size
         expected = np.multiply(self.landmarks or (), picture.size) - 0.5
-        shaped = _close(picture.size[0] * height, picture.size[1] * width)
-        if shaped and picture.size[0] * picture.size[1] <= 1.5 * min(width * height, 128**2):
+        same_shape = _are_near(picture.size[0] * height, picture.size[1] * width)
+        if same_shape and picture.size[0] * picture.size[1] <= 1.5 * min(width * height, 128**2):
             return None
         can_detect = extras.installed("photos")
-        if shaped:
+        if same_shape:
             landmarks, likeness = settle(picture, expected, rough=True)
-            if likeness >= (_SURELY_A_CROP if can_detect else _LIKELY_A_CROP) and _close(
+            if likeness >= (_SURELY_A_CROP if can_detect else _LIKELY_A_CROP) and _are_near(
                 span(landmarks), span(expected)
             ):
                 return None
@@ -193,8 +191,8 @@ class Framing:
             )
         found = (self.finder or best_finder(download=False)).find(picture)
         if len(found) == 1 and fills(found[0].landmarks, picture):
-            return None if shaped and _close(span(found[0].landmarks), span(expected)) else found
-        return None if shaped and not found else found
+            return None if same_shape and _are_near(span(found[0].landmarks), span(expected)) else found
+        return None if same_shape and not found else found
 
     def _whole(self, picture: Picture, wants: Wants) -> Face:
         scale = 2 * max(self.size[0] / picture.size[0], self.size[1] / picture.size[1])
@@ -268,24 +266,8 @@ def checked_size(size: Any) -> tuple[int, int]:
     return _pair(size)
 
 
-def _outweighs(subject: Face, other: Face, picture_size: tuple[int, int]) -> bool:
-    """Whether the other is a bystander. The middle one of a row of equals does not make the rest so."""
-    x, y, width, height = other.box
-    is_cut_off = min(x, y, picture_size[0] - x - width, picture_size[1] - y - height) <= 0
-    is_smaller = math.prod(subject.box[2:]) >= _LARGER * width * height
-    stands_out = _prominence(subject, picture_size) >= _DOMINANCE * _prominence(other, picture_size)
-    return (is_smaller or is_cut_off) and stands_out
-
-
-def _prominence(face: Face, picture_size: tuple[int, int]) -> float:
-    """A face's area, discounted with its distance from the middle, where photographers put their subject."""
-    x, y, width, height = face.box
-    across, down = (x + width / 2) / picture_size[0] - 0.5, (y + height / 2) / picture_size[1] - 0.5
-    return width * height * math.exp(-8 * (across**2 + down**2))
-
-
-def _close(first: float, second: float) -> bool:
-    return max(first, second) < _LEEWAY * min(first, second)
+def _are_near(first: float, second: float) -> bool:
+    return max(first, second) < _TOLERANCE * min(first, second)
 
 
 def _pair(size: Any) -> tuple[int, int]:

@@ -48,7 +48,9 @@ def lay_out(
     return labels
 
 
-def _best_place(text: str, box: Sequence[int], canvas: tuple[int, int], taken: np.ndarray) -> tuple[Label, float]:
+def _best_place(
+    text: str, box: Sequence[int], canvas: tuple[int, int], taken: np.ndarray
+) -> tuple[Label, float]:
     """The label that hides least of the `taken` rectangles (n, 4), and the area that it hides."""
     x, y, width, height = box
     usual = min(max(width / 6, min(max(canvas) / 70, width / 2.5)), max(canvas) / 22)

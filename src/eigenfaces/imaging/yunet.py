@@ -6,9 +6,9 @@ import numpy as np
 
 from eigenfaces.imaging.align import cut, similarity, tilt, turned
 from eigenfaces.imaging.decode import Picture, search_scale
-from eigenfaces.imaging.detection import SURROUND, Detection, distinct, quarter_turned, view
+from eigenfaces.imaging.detection import SURROUND, Detection, at_point, distinct, quarter_turned, view
 from eigenfaces.imaging.mean_face import IN_WINDOW, is_in_profile, settle
-from eigenfaces.imaging.yunet_network import YuNetNetwork
+from eigenfaces.imaging.yunet_network import CANDIDATE, YuNetNetwork
 
 # The network's scores: enough if the mean face agrees, enough alone, and enough to skip the close look.
 _LIKELY, _SURE, _PLAIN = 0.7, 0.75, 0.88
@@ -20,7 +20,9 @@ _TURNED_SIDE = 448
 # Where the scan finds a face this narrow, it has probably missed smaller ones.
 _SMALL_FACE = 20
 # Beside a large face, a scan at this scale will do: it still sees the smallest faces that can be recognised.
-_BYSTANDER_SCALE = 0.6
+_BYSTANDER_SCALE = 0.7
+# The lowest score that earns a close look, and how many such looks a scan may take.
+_FAINT, _MOST_FAINT = 0.06, 5
 _CLOSE_SIDE = 96
 # Enlarged further, a small face is a blur that the network does not know.
 _MAX_ZOOM = 1.25
@@ -48,12 +50,21 @@ class YuNet:
             faces = self._confirmed(picture, self._retry.detect(*retry))
         return faces
 
-    def look_closely(self, picture: Picture, landmarks: np.ndarray) -> Detection | None:
+    def look_closely(
+        self, picture: Picture, landmarks: np.ndarray, from_preview: bool = False
+    ) -> Detection | None:
         """The face near these landmarks, seen upright and at the size that suits the network."""
         placement = similarity(_IN_CLOSE_LOOK, landmarks)
         if (zoom := 1 / np.hypot(*placement[:, 0])) > _MAX_ZOOM:
             placement = similarity(turned(_IN_CLOSE_LOOK, 0, _MAX_ZOOM / zoom), landmarks)
-        window = cut(picture, placement, (_CLOSE_SIDE, _CLOSE_SIDE), sharp=False, fill=SURROUND)
+        window = cut(
+            picture,
+            placement,
+            (_CLOSE_SIDE, _CLOSE_SIDE),
+            sharp=False,
+            fill=SURROUND,
+            from_preview=from_preview,
+        )
         middle = placement @ (_CLOSE_SIDE / 2, _CLOSE_SIDE / 2, 1)
         return next((face for face in self._close.detect(window, placement) if face.holds(middle)), None)
 
@@ -66,12 +77,20 @@ class YuNet:
             return found  # All that it can have missed is a bystander too small to recognise.
         if plain:
             scale = min(scale, _BYSTANDER_SCALE)
-        found += self._scan.detect(*view(picture, scale, degrees))
+        found += self._scanned(picture, scale, degrees)
         if scale < 1 and any(
             face.confidence >= _SURE and min(face.box[2:]) * scale < _SMALL_FACE for face in found
         ):
             found += self._scan.detect(*view(picture, min(1, 2 * scale), degrees))
         return found
+
+    def _scanned(self, picture: Picture, scale: float, degrees: float) -> list[Detection]:
+        found = self._scan.detect(*view(picture, scale, degrees), _FAINT if scale < 1 else CANDIDATE)
+        strong = [face for face in found if face.confidence >= CANDIDATE]
+        # A lone small face in a reduced view scores next to nothing, until it is enlarged.
+        faint = [face for face in found[len(strong) :] if not at_point(strong, face.centre)][:_MOST_FAINT]
+        looks = (self.look_closely(picture, face.landmarks, from_preview=True) for face in faint)
+        return strong + [face for face in looks if face and face.confidence >= _LIKELY]
 
     def _turn_of_picture(self, picture: Picture, faces: list[Detection]) -> int:
         """90, -90 or 180 if the whole picture seems to lie that way, and otherwise 0."""

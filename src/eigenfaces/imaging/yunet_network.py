@@ -10,7 +10,7 @@ from eigenfaces.imaging.runner import OpenCVRunner, Runner, fixed_pattern
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
-_LOWEST_SCORE = 0.4
+CANDIDATE = 0.4
 # Loading OpenVINO takes about as long as it saves on this many pixels.
 _WORTH_OPENVINO = 1_500_000
 # The two runtimes differ in the last digits. Rounded to this share of a pixel, they cut the same crop.
@@ -31,9 +31,12 @@ class YuNetNetwork:
         self._openvino = OpenVINORunner(file, _OUTPUTS, self._opencv, self._agrees_with_opencv, grey=True)
         self._large, self._pixels_seen = large, 0
 
-    def detect(self, grey: np.ndarray, back: np.ndarray) -> list[Detection]:
-        """The view's faces, the surest first. `back` (2, 3) takes the view to the picture."""
-        rows, faces = self._cells(grey), []
+    def detect(self, grey: np.ndarray, back: np.ndarray, lowest_score: float = CANDIDATE) -> list[Detection]:
+        """The view's faces, the surest first. `back` (2, 3) takes the view to the picture.
+
+        `lowest_score` holds for the finest grid, which sees the smallest faces.
+        """
+        rows, faces = self._cells(grey, lowest_score), []
         while len(rows):
             best = rows[surest := rows[:, 14].argmax()]
             offsets = rows[:, :2] + rows[:, 2:4] / 2 - best[:2] - best[2:4] / 2
@@ -46,7 +49,7 @@ class YuNetNetwork:
             rows = rows[~same_face]
         return faces
 
-    def _cells(self, grey: np.ndarray) -> np.ndarray:
+    def _cells(self, grey: np.ndarray, lowest_score: float) -> np.ndarray:
         """Box, landmarks and score (n, 15) from every cell of the three grids that may hold a face."""
         height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
         padded = np.zeros((height, width), np.uint8)
@@ -55,7 +58,8 @@ class YuNetNetwork:
         for index, stride in enumerate(_STRIDES):
             face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
             squared_scores = (face * present).ravel()
-            if len(cells := np.flatnonzero(squared_scores > _LOWEST_SCORE**2)):
+            lowest = lowest_score if stride == _STRIDES[0] else CANDIDATE
+            if len(cells := np.flatnonzero(squared_scores > lowest**2)):
                 corners = np.column_stack(np.divmod(cells, width // stride)[::-1])
                 sides = np.exp(boxes[cells, 2:])
                 places = [corners + boxes[cells, :2] - sides / 2, sides, points[cells] + np.tile(corners, 5)]

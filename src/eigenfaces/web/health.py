@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from eigenfaces.imaging.decode import MAX_BYTES, MAX_PIXELS
+from eigenfaces.imaging.limits import MAX_BYTES, MAX_PIXELS
 from eigenfaces.web import schemas
 from eigenfaces.web.scanning import Scanning
 from eigenfaces.web.service import Served
