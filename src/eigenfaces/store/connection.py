@@ -41,6 +41,8 @@ def connect(location: Path | None) -> sqlite3.Connection:
         connection = GalleryConnection(location, uri, uri=True, **options)
     # Temporary tables and sorts hold faces, which must not reach the system's disk.
     connection.executescript("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")
+    # A person's scanned faces lie on many pages. This many kibibytes hold the rows of 100,000 faces.
+    connection.execute("PRAGMA cache_size = -32768")
     return connection
 
 
