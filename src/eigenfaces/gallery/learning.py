@@ -9,24 +9,26 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.calibration.decision import decide
-from eigenfaces.features.local import LocalFeatures
 from eigenfaces.gallery.change import Change
 from eigenfaces.gallery.intake import Sample
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.models.grouping import group_features
+from eigenfaces.recognition.grouping import group_faces
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import CLOSE, features_of, reading_of
-from eigenfaces.recognition.reading import detected_widths
+from eigenfaces.recognition.reading import describe, detected_widths
 from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.sampling import thinned
 from eigenfaces.store.faces import read_faces
 from eigenfaces.store.records import digest
 
 MAX_SIGHTINGS = 200
 # Two strangers look alike by chance too often for two pictures to open a person.
 RECURRENCES = 3
+# How much more alike than `group` asks the faces of a new person must be.
+_CAUTION = 2
 _MOST_COMPARED = 5000
-_MEMBER_PICTURES = 10
+_NEAREST_MEMBERS, _MEMBER_PICTURES = 2, 30
 _BATCH = 256
 
 
@@ -57,7 +59,7 @@ def learn(change: Change, snapshot: Snapshot, matches: Sequence[Match]) -> list[
     if strangers:
         everybody = (_sightings(change, snapshot.framing) + strangers)[-_MOST_COMPARED:]
         alone = dict(enumerate(everybody))
-        for group in _recurring(snapshot, everybody):
+        for group in _recurring(snapshot, snapshot.framing, everybody):
             name = next(names)
             for index in group:
                 add(alone.pop(index), name)
@@ -111,22 +113,30 @@ def _sightings(change: Change, framing: Framing) -> list[_Seen]:
     return [_Seen(face, features, picture.source, None, picture.id) for picture, face, features in stored]
 
 
-def _recurring(snapshot: Snapshot, strangers: list[_Seen]) -> Iterator[list[int]]:
+def _recurring(snapshot: Snapshot, framing: Framing, strangers: list[_Seen]) -> Iterator[list[int]]:
     """The places of the strangers' faces, in groups of one new person each.
 
     The gallery's scores cannot tell strangers from each other, as its space never saw them. So they are
     sorted as `group` sorts, among the nearest members' pictures; a group that draws in a member is dropped.
     """
-    nearest = np.unique(snapshot.judge(np.array([seen.features for seen in strangers])).scores.argmax(axis=1))
-    members = [snapshot.album.crops_of(person)[:_MEMBER_PICTURES] for person in nearest]
-    features = LocalFeatures().describe(np.concatenate([[seen.face.crop for seen in strangers], *members]))
+    features, extractor = np.array([seen.features for seen in strangers]), snapshot.likeness_extractor
+    nearest = np.unique(np.argsort(-snapshot.judge(features).scores)[:, :_NEAREST_MEMBERS]).tolist()
+    members = [
+        face for person in nearest for face in thinned(snapshot.album.faces_of(person), _MEMBER_PICTURES)
+    ]
+    faces = [seen.face for seen in strangers] + members
+    if extractor is snapshot.extractor:
+        own = (thinned(snapshot.album.features_of(person), _MEMBER_PICTURES) for person in nearest)
+        features = np.concatenate([features, *own])
+    else:
+        features = describe(extractor, framing, faces)
     # A path may hold another picture in each run, as a camera's latest shot does.
     photos, first = np.arange(len(features)), dict[str, int]()
     for index, seen in enumerate(strangers):
         photos[index] = index if seen.match is None else first.setdefault(seen.file, index)
-    groups = group_features(features, photos, strict=True)
+    groups = group_faces(extractor, features, photos, detected_widths(faces), _CAUTION)
     for number in np.setdiff1d(groups[: len(strangers)], groups[len(strangers) :]):
-        if len(group := np.flatnonzero(groups == number).tolist()) >= RECURRENCES:
+        if number >= 0 and len(group := np.flatnonzero(groups == number).tolist()) >= RECURRENCES:
             yield group
 
 
