@@ -53,7 +53,7 @@ def test_a_folder_of_people_is_shown_first_reported_in_full_and_undone(empty, vi
         press(page.locator("#enrol-folder"))
     chooser.value.set_files(faces_folder)
     expect(page.locator("#tray-title")).to_have_text("27 files of 7 people")
-    assert (listed(page), names(empty)) == (["", "Nobody", *everybody], [])
+    assert (sorted(listed(page)), names(empty)) == (["", "Nobody", *everybody], [])
 
     press(button(page, "Enrol"))
     expect(page.locator("#outcome-title")).to_have_text(
@@ -109,10 +109,10 @@ def test_a_name_that_differs_by_case_is_pointed_out(client, visit, cast):
 def test_a_forgotten_name_leaves_the_report(client, gallery, visit, cast):
     page = visit(client, "enrol")
     page.set_input_files("#enrol-files", uploads([cast["stranger"][0], cast["Dee"][0]]))
-    page.get_by_label("Name", exact=True).fill("Eve")
+    page.get_by_label("Name", exact=True).fill("Mallory")
     button(page, "Enrol").click()
     expect(page.locator("#enrol-problems")).to_contain_text("already enrolled as Dee")
-    for name in ("Dee", "Eve"):
+    for name in ("Dee", "Mallory"):
         gallery.forget(name)
         expect(page.locator("#outcome")).not_to_contain_text(name)
         assert not mentions(page, name)

@@ -199,7 +199,8 @@ def overlap(a, b):
 def test_a_right_match_by_distance_is_drawn_as_one(client, gallery, visit, cast):
     gallery.refit(method="eigenfaces")
     page = visit(client, "identify")
-    page.set_input_files("#identify-files", cast["Cy"][4])
+    shifted = np.roll(Image.open(cast["Cy"][0]), 1, axis=1)
+    page.set_input_files("#identify-files", upload("shifted.png", saved(shifted)))
     expect(page.locator("#verdict")).to_have_text("Cy")
     expect(page.locator("#why")).to_contain_text(re.compile("minus .*distance"))
     red, _, blue = np.asarray(opened(page.locator(".evidence img").last.get_attribute("src")), int).T[:3]

@@ -41,7 +41,7 @@ def test_the_people_link_and_back_lead_to_everybody(reader, visit):
 def test_a_misfiled_picture_is_moved_and_moved_back(client, visit):
     page = visit(client, "people")
     card(page, "Ben").click()
-    press(page.get_by_role("button", name="Move").first)
+    press(page.get_by_text("Move…").first)
     page.keyboard.type("Ada\n")
     expect(page.locator("#crops li")).to_have_count(3)
     assert counts(client) == {"Ada": 5, "Ben": 3, "Cy": 4, "Dee": 4}
