@@ -20,8 +20,10 @@ from eigenfaces.store.collection import Collection, StoredFace
 from eigenfaces.store.faces import number_bytes
 
 # With its rows and indices, a face must fit into 5 kB.
-_THUMBNAIL_SIDE, _THUMBNAIL_BYTES = 96, 2300
-_CROP_SIDE, _CROP_BYTES = 112, 1950
+_FACE_BYTES, _CROP_BYTES = 4250, 1950
+_THUMBNAIL_SIDE, _CROP_SIDE = 96, 112
+# So many pixels of a portrait's margin are left out of its thumbnail.
+_TRIM = 14
 _MIDDLE = [portrait.SIDE // 4] * 2 + [portrait.SIDE // 2] * 2
 
 
@@ -45,11 +47,12 @@ class FacePacker:
         return self.extractor.identity if self.extractor.is_stored else "crop"
 
     def pack(self, faces: Sequence[Face]) -> list[PackedFace]:
-        images = (face.crop if face.portrait is None else face.portrait for face in faces)
-        return [
-            PackedFace(face.box, face.is_sure, small_jpeg(image, _THUMBNAIL_SIDE, _THUMBNAIL_BYTES), content)
-            for face, image, content in zip(faces, images, self._contents(faces), strict=True)
-        ]
+        packed = []
+        for face, content in zip(faces, self._contents(faces), strict=True):
+            image = face.crop if face.portrait is None else face.portrait[_TRIM:-_TRIM, _TRIM:-_TRIM]
+            thumbnail = small_jpeg(image, _THUMBNAIL_SIDE, _FACE_BYTES - len(content))
+            packed.append(PackedFace(face.box, face.is_sure, thumbnail, content))
+        return packed
 
     def features(self, contents: Sequence[bytes]) -> np.ndarray:
         """The features (n, d) of what was kept."""
@@ -82,7 +85,8 @@ class FacePacker:
         image = read_jpeg(thumbnail)
         if image.ndim == 2:
             return Face([0, 0, *self.framing.size], resize(image, self.framing.size))
-        colour = resize(image, (portrait.SIDE, portrait.SIDE))
+        inner = resize(image, (portrait.SIDE - 2 * _TRIM, portrait.SIDE - 2 * _TRIM))
+        colour = np.pad(inner, ((_TRIM, _TRIM), (_TRIM, _TRIM), (0, 0)), "edge")
         with suppress(InputError):
             face = self.framing.face_at(load_frame(colour, "a thumbnail"), _MIDDLE, "crop")
             return replace(face, portrait=colour)
