@@ -40,7 +40,8 @@ def learned(method: str, members: Mapping[str, Sequence], probes: Sequence[tuple
 def rows(data: Path, digit: int) -> Iterator[list[str]]:
     with np.load(data / "mnist.npz") as mnist:
         members = {str(digit): mnist["train_images"][mnist["train_labels"] == digit][:100]}
-        digits = list(zip(map(str, mnist["test_labels"][:1000]), mnist["test_images"], strict=False))
+        chosen = np.random.default_rng(0).permutation(len(mnist["test_labels"]))[:1000]
+        digits = list(zip(map(str, mnist["test_labels"][chosen]), mnist["test_images"][chosen], strict=True))
     for method in ("subspaces", "eigenfaces", "fisherfaces", "local"):
         yield [f"MNIST, 100 of the digit {digit}", method, *learned(method, members, digits)]
     for name, methods in (("att", ("local", "subspaces")), ("web", ("deep", "local"))):
