@@ -1,4 +1,4 @@
-"""Finding faces: how many of the MIT+CMU scenes' faces, and how fast pictures are decoded and searched."""
+"""Finding faces: how many are found, the choice of crops or photos, and the speed of decoding and search."""
 
 import csv
 import os
@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.measure import Row, at_least, at_most, faster, median_time, parser, report
+from eigenfaces import Gallery
 from eigenfaces.imaging.decode import load_frame, load_picture
 from eigenfaces.imaging.finder import cascade_file
 from eigenfaces.imaging.framing import Framing, decide_framing
@@ -41,27 +42,74 @@ def shows(box: list[int], truth: list[float]) -> bool:
     )
 
 
-def rows(data: Path) -> Iterator[Row]:
-    """Faces found and false faces, for each detector."""
+def found_in_scenes(data: Path, framing: Framing, quarters: int = 0) -> tuple[int, int, int]:
+    """How many faces are found, marked and false, in the scenes turned anticlockwise by right angles."""
     truths = defaultdict(list)
     with (data / "scenes" / "boxes.csv").open() as file:
         for line in csv.DictReader(file):
             truths[line["file"]].append([float(line[side]) for side in ("left", "top", "right", "bottom")])
-    for framing in framings(data):
-        found = false = 0
-        for name, boxes in truths.items():
-            unclaimed = list(boxes)
-            for face in framing.faces(load_picture(data / "scenes" / name)):
-                if truth := next(filter(partial(shows, face.box), unclaimed), None):
-                    unclaimed.remove(truth)
-                    found += 1
-                else:
-                    false += 1
-        total = sum(map(len, truths.values()))
-        yield at_least(
-            f"scenes, {framing.detector}: faces found of {total}", found, FACES_TO_FIND[framing.detector]
+    found = false = 0
+    for name, boxes in truths.items():
+        grey, unclaimed = load_picture(data / "scenes" / name).grey, list(boxes)
+        for _ in range(quarters):
+            grey, width = np.rot90(grey), grey.shape[1]
+            unclaimed = [[top, width - right, bottom, width - left] for left, top, right, bottom in unclaimed]
+        for face in framing.faces(load_frame(grey, name)):
+            if truth := next(filter(partial(shows, face.box), unclaimed), None):
+                unclaimed.remove(truth)
+                found += 1
+            else:
+                false += 1
+    return found, sum(map(len, truths.values())), false
+
+
+def rows(data: Path) -> Iterator[Row]:
+    """Faces found and false faces, for each detector; and for YuNet, the harder cases."""
+    yunet, cascade = framings(data)
+    for framing in (yunet, cascade):
+        found, total, false = found_in_scenes(data, framing)
+        title = f"scenes, {framing.detector}"
+        yield at_least(f"{title}: faces found of {total}", found, FACES_TO_FIND[framing.detector])
+        yield at_most(f"{title}: false faces", false, 3)
+    for quarters, way in enumerate(("turned left", "upside down", "turned right"), 1):
+        yield at_least(f"scenes {way}, yunet: faces found", found_in_scenes(data, yunet, quarters)[0], 100)
+
+    def counts(pattern: str) -> list[int]:
+        return list(
+            ordered_map(lambda path: len(yunet.faces(load_picture(path))), sorted(data.glob(pattern)))
         )
-        yield at_most(f"scenes, {framing.detector}: false faces", false, 3)
+
+    yield at_most("no-faces, yunet: false faces", sum(counts("no-faces/*.jpg")), 0)
+    yield at_least("class photo, yunet: faces found", sum(counts("faults/class-photo.jpg")), 57)
+    for title, pattern in (("profiles", "poses/*/profile*"), ("thumbnails", "thumbnails/*/*")):
+        yield at_least(
+            f"{title}, yunet: pictures with a face", 100 * np.mean(np.array(counts(pattern)) > 0), 90, "%"
+        )
+
+
+def nearest_right(people: dict[str, list[Path]], **options: bool) -> tuple[float, str]:
+    """The per cent of five probes each that are nearest their own five pictures, and the gallery's mode."""
+    with Gallery(":memory:", method="local", **options) as gallery:
+        gallery.enroll_all({name: paths[:5] for name, paths in people.items()})
+        probes = [(name, path) for name, paths in people.items() for path in paths[5:10]]
+        right = [gallery.identify(path)[0].nearest == name for name, path in probes]
+        return 100 * np.mean(right), gallery.framing.mode
+
+
+def choice_rows(data: Path) -> Iterator[Row]:
+    """The automatic choice of crops or photos beside the other one, with `local` and 25 people."""
+    for name in ("att", "yaleb", "lfw", "web", "thumbnails", "poses"):
+        people = defaultdict(list)
+        for entry in collect(data / name).entries:
+            people[entry.label].append(entry.path)
+        chosen = {label: sorted(paths) for label, paths in sorted(people.items()) if len(paths) >= 10}
+        chosen = dict(list(chosen.items())[:25])
+        ours, mode = nearest_right(chosen)
+        other = "photos" if mode == "crops" else "crops"
+        theirs = nearest_right(chosen, **{other: True})[0]
+        yield at_least(
+            f"{name}: nearest right as {mode}", ours, round(theirs - 2, 1), "%", f"{other} {theirs:.1f}%"
+        )
 
 
 def enlarged(path: Path, size: tuple[int, int]) -> bytes:
@@ -109,4 +157,4 @@ def speed_rows(data: Path) -> Iterator[Row]:
 
 if __name__ == "__main__":
     folder = parser(__doc__).parse_args().data
-    report([*rows(folder), *speed_rows(folder)])
+    report([*rows(folder), *choice_rows(folder), *speed_rows(folder)])

@@ -41,7 +41,7 @@ class YuNet:
         faces = self._confirmed(picture, self._candidates(picture))
         if degrees := self._turn_of_picture(picture, faces):
             upright = self._confirmed(picture, self._candidates(picture, degrees))
-            faces = distinct(upright + faces, by=lambda face: face.likeness)
+            faces = distinct([*upright, *filter(_is_clear, faces)], by=lambda face: face.likeness)
         # Only when that fails: a face that overflows the picture, or that lies on its side.
         for degrees, margin in ((0, 32), (75, 0), (-75, 0)):
             if faces:
@@ -97,7 +97,7 @@ class YuNet:
         side = max(picture.size)
         if any(face.confidence >= _PLAIN and face.box[2] > side / 4 for face in faces) and len(faces) == 1:
             return 0  # A portrait, whose one face has been tried every way.
-        clear = [face for face in faces if face.likeness >= _PLAIN_LIKENESS]
+        clear = [face for face in faces if _is_clear(face)]
         if not clear:
             # The network often sees nothing at all in a turned face, so the picture itself must be turned.
             grey, back = view(picture, min(1, _TURNED_SIDE / side))
@@ -151,6 +151,11 @@ class YuNet:
         if confidence < _SURE and settled.likeness < _FAIR_LIKENESS:
             return None
         return replace(settled, confidence=confidence, detected_landmarks=(before + face.landmarks) / 2)
+
+
+def _is_clear(face: Detection) -> bool:
+    """Whether the network and the mean face agree so well that the face shows which way is up."""
+    return face.likeness >= _PLAIN_LIKENESS and face.confidence >= (_SURE + _PLAIN) / 2
 
 
 def _turn(before: np.ndarray, after: np.ndarray) -> float:
