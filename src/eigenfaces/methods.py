@@ -27,7 +27,7 @@ FEATURE_NAMES = ("pixels", "local", "deep")
 VECTORS = "vectors"
 
 METHODS = {
-    "deep": Method("cosine.WhitenedCosine", ("deep",), 1),
+    "deep": Method("cosine.Deep", ("deep",), 1),
     "local": Method("local.Local", ("local",), 1),
     "eigenfaces": Method("eigenfaces.Eigenfaces", (*FEATURE_NAMES, VECTORS), 0),
     "subspaces": Method("subspaces.Subspaces", (*FEATURE_NAMES, VECTORS), 0),

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenfaces.calibration.decision import decide
 from eigenfaces.calibration.recogniser import Recogniser
+from eigenfaces.calibration.tails import robust_spread
 from eigenfaces.models.scorer import Templates
 from eigenfaces.sampling import by_label
 
@@ -31,6 +32,7 @@ class _Verdict(NamedTuple):
     rival: int | None = None  # somebody else whom the picture is known as
     own: float | None = None  # its score against its own person, if they have other pictures
     strange: bool = False  # whether a stranger could well score that
+    other: float | None = None  # its best score against anybody else
 
 
 def audit(
@@ -45,26 +47,46 @@ def audit(
     Past about `limit` pictures, a seeded sample of the people is examined, and compared among themselves.
     """
     groups = _sample(templates.people, features_of, limit)
-    people = np.concatenate([np.full(len(crops), person) for person, crops in groups.items()])
-    pictures = np.concatenate([np.arange(len(crops)) for crops in groups.values()])
+    places = [(person, picture) for person, own in groups.items() for picture in range(len(own))]
+    verdicts = _verdicts(recogniser, groups, components)
+    lowest = _lowest_usual([verdict.own for verdict in verdicts if verdict.own is not None])
+    return [
+        Doubt(person, picture, rival)
+        for (person, picture), (rival, own, strange, _) in zip(places, verdicts, strict=True)
+        # Of two unlike pictures either may be wrong, so an outlier needs three.
+        if rival is not None or (strange and own is not None and own < lowest and len(groups[person]) >= 3)
+    ]
+
+
+def held_out_scores(
+    recogniser: Recogniser,
+    templates: Templates,
+    features_of: Callable[[int], np.ndarray],
+    components: int | float | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """What pictures that the model has not seen score against their own person, and against the best other."""
+    calibration = recogniser.calibration
+    if calibration.source != "model" and len(calibration.genuine) + len(calibration.strangers):
+        return calibration.genuine, calibration.strangers
+    verdicts = _verdicts(recogniser, _sample(templates.people, features_of, MOST_PICTURES), components)
+    own = [verdict.own for verdict in verdicts if verdict.own is not None]
+    return np.array(own), np.array([verdict.other for verdict in verdicts if verdict.other is not None])
+
+
+def _verdicts(
+    recogniser: Recogniser, groups: dict[int, np.ndarray], components: int | float | None
+) -> list[_Verdict]:
+    """A verdict for each picture of each group, in order."""
+    people = np.repeat(list(groups), [len(own) for own in groups.values()])
+    features, verdicts = np.concatenate(list(groups.values())), [_Verdict()] * len(people)
     if len(people) < 3:
-        return []
-    features = np.concatenate(list(groups.values()))
-    verdicts = [_Verdict()] * len(people)
+        return verdicts
     for fold in range(min(_FOLDS, len(people))):
         asked = np.arange(len(people)) % _FOLDS == fold
         judged = _judge_unseen(recogniser, components, features, people, asked)
         for index, verdict in zip(np.flatnonzero(asked), judged, strict=True):
             verdicts[index] = verdict
-    lowest = _lowest_usual([verdict.own for verdict in verdicts if verdict.own is not None])
-    return [
-        Doubt(person, picture, rival)
-        for person, picture, (rival, own, strange) in zip(
-            people.tolist(), pictures.tolist(), verdicts, strict=True
-        )
-        # Of two unlike pictures either may be wrong, so an outlier needs three.
-        if rival is not None or (strange and own is not None and own < lowest and len(groups[person]) >= 3)
-    ]
+    return verdicts
 
 
 def _judge_unseen(
@@ -86,15 +108,13 @@ def _judge_unseen(
     others = found.scores[~is_own]
     if len(others) >= _FEWEST_OTHERS:
         stranger_level = float(np.quantile(others, _STRANGER_SHARE))
-    else:  # only a prior knows what strangers score
-        stranger_level = np.inf if recogniser.calibration.prior_share else -np.inf
+    else:  # only the stranger model knows what they score
+        stranger_level = np.inf if recogniser.calibration.source == "model" else -np.inf
     for scores, mine, lax, decision in zip(found.scores, is_own, lax_thresholds, decide(found), strict=True):
         rival = int(present[decision.person]) if decision.is_known and not mine[decision.person] else None
-        if mine.any():
-            own = float(scores[mine][0])
-            yield _Verdict(rival, own, own < min(lax[mine][0], stranger_level))
-        else:
-            yield _Verdict(rival)
+        own = float(scores[mine][0]) if mine.any() else None
+        is_strange = own is not None and own < min(lax[mine][0], stranger_level)
+        yield _Verdict(rival, own, is_strange, None if mine.all() else float(scores[~mine].max()))
 
 
 def _sample(people: int, features_of: Callable[[int], np.ndarray], limit: int) -> dict[int, np.ndarray]:
@@ -110,5 +130,5 @@ def _sample(people: int, features_of: Callable[[int], np.ndarray], limit: int) -
 def _lowest_usual(scores: list[float]) -> float:
     if not scores:
         return -np.inf
-    middle = np.median(scores)
-    return float(middle - _OUTLYING * 1.48 * np.median(np.abs(np.subtract(scores, middle))))
+
+    return float(np.median(scores) - _OUTLYING * robust_spread(np.array(scores)))

@@ -1,19 +1,22 @@
 """Fitting a scorer, everyone's templates and the calibration, in one pass over the crops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from eigenfaces.calibration import measuring
 from eigenfaces.calibration.feature_pass import FeaturePass, Variant
 from eigenfaces.calibration.folds import Fold, fitted_sample, plan_folds
 from eigenfaces.calibration.footprint import affordable_sample
-from eigenfaces.calibration.thresholds import Calibration
-from eigenfaces.calibration.validation import Rehearsal, calibrate
+from eigenfaces.calibration.thresholds import Calibration, Source
+from eigenfaces.calibration.validation import HeldOut, ValidationFold
 from eigenfaces.errors import InputError
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
+from eigenfaces.models.cosine import WhitenedCosine
 from eigenfaces.models.scorer import Scorer, Templates
 from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.workers import Threads, Workers
@@ -22,83 +25,134 @@ from eigenfaces.sampling import by_label
 # BLAS shares out a small gallery's products badly, and its idle threads stall a busy machine. So it keeps to
 # one thread there, and the folds run side by side instead, unless they are too tiny for that to pay.
 _TINY, _SMALL = 40, 1000
+# From this many people on, a third of them are held out to correct the model of strangers.
+_CORRECTING_PEOPLE, _CORRECTING_PARTS = 50, 3
+# A classical method gets a second opinion below so many people or pictures. Deep features make one cheap.
+_FEW_PEOPLE, _FEW_PICTURES = {"pixels": 5, "local": 10, "deep": 100}, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What to fit; see `fit_recogniser`."""
+
+    kind: type[Scorer]
+    extractor: Extractor
+    features: Rows
+    labels: np.ndarray
+    crops: Rows | None
+    are_faces: bool
+    components: int | float | None
+    counter_examples: np.ndarray | None
+    memory: int | None
 
 
 def fit_and_calibrate(
-    kind: type[Scorer],
-    extractor: Extractor,
-    features: Rows,
-    labels: np.ndarray,
-    crops: Rows | None,
-    components: int | float | None,
-    counter_examples: np.ndarray | None,
-    memory: int | None,
-    workers: Workers,
-    progress: Callable[[int], None] | None,
+    task: Task, workers: Workers, progress: Callable[[int], None] | None
 ) -> tuple[Scorer, Calibration, list[np.ndarray]]:
-    """See `fit_recogniser`. Only a bounded sample's features are held; the rest stream through."""
+    """Only a bounded sample's features are held; the rest stream through."""
+    features, labels = task.features, task.labels
     _check(features, labels)
     with serial_blas() if len(labels) <= _SMALL else nullcontext():
-        affordable = affordable_sample(kind, np.bincount(labels), features, components, memory)
-        sample = fitted_sample(labels, affordable)
-        folds = plan_folds(labels, sample, kind.folds)
-        held = np.zeros(len(labels), bool)
-        held[
-            np.concatenate([sample, *(fold.strangers for fold in folds), *(fold.genuine for fold in folds)])
-        ] = True
-        source = FeaturePass(extractor, features, labels, held, workers, progress)
-
-        scorer = kind.fit(source.features(sample), labels[sample], components)
-        condensed = scorer.condense(source.features(sample)) if folds and len(sample) == len(labels) else None
-        trial = source if condensed is None else source.with_features(condensed)
-
-        def variant(fold: Fold) -> Variant:
-            kept = ~fold.absent[labels]
-            kept[fold.genuine] = False
-            fitted = sample[kept[sample]]
-            if len(fitted) == len(sample):
-                return Variant(scorer, kept)
-            renumbered = np.unique(labels[fitted], return_inverse=True)[1]
-            return Variant(scorer.fit_like(trial.features(fitted), renumbered, components), kept)
-
-        side_by_side = Threads(None if _TINY < len(labels) <= _SMALL and not memory else 1).map
-        variants = [Variant(scorer, np.ones(len(labels), bool)), *side_by_side(variant, folds)]
-        if trial is source:
-            rows = source.templates(variants)
-        else:
-            rows = source.templates(variants[:1]) + trial.templates(variants[1:])
-
-        def templates(number: int) -> Templates:
-            pictures = np.flatnonzero(variants[number].kept)
-            groups = by_label(pictures, labels[pictures])
-            return Templates.stack(rows[number], lambda person: extractor.vectors(features[groups[person]]))
-
-        def rehearsal(number: int, fold: Fold) -> Rehearsal:
-            positions = np.cumsum(~fold.absent) - 1
-            return Rehearsal(
-                variants[number].scorer,
-                templates(number),
-                trial.features(fold.genuine),
-                positions[labels[fold.genuine]],
-                trial.features(fold.strangers),
-                labels[fold.strangers],
-            )
-
-        rehearsals = (rehearsal(number, fold) for number, fold in enumerate(folds, 1))
-        against = None if counter_examples is None else extractor.vectors(counter_examples)
-        shifted = partial(_shifted_copies, extractor, crops, labels) if crops is not None else None
-        return scorer, calibrate(scorer, templates(0), rehearsals, against, shifted), rows[0]
+        affordable = affordable_sample(task.kind, np.bincount(labels), features, task.components, task.memory)
+        sample, source = fitted_sample(labels, affordable), _source(task)
+        folds, held = _folds(task, source, sample), np.zeros(len(labels), bool)
+        held[np.concatenate([sample, *(part for fold in folds for part in (fold.strangers, fold.genuine))])] = True
+        described = FeaturePass(task.extractor, features, labels, held, workers, progress)
+        scorer = task.kind.fit(described.features(sample), labels[sample], task.components)
+        rows, validation = _templates_and_folds(task, scorer, described, sample, folds)
+        templates = _stacked(task, rows, np.ones(len(labels), bool))
+        return scorer, _calibrate(task, source, scorer, templates, validation), rows
 
 
-def _shifted_copies(extractor: Extractor, crops: Rows, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The vectors of some people's own crops moved by a twenty-fifth of their size, and whose each is."""
+def _source(task: Task) -> Source:
+    """What should keep strangers out. Held-out people may still turn out too few."""
+    if not task.are_faces:
+        return "held out"
+    if issubclass(task.kind, WhitenedCosine):
+        return "model"
+    are_few = task.labels[-1] + 1 < _FEW_PEOPLE[task.extractor.name] or len(task.labels) < _FEW_PICTURES
+    return "second opinion" if are_few else "held out"
+
+
+def _folds(task: Task, source: Source, sample: np.ndarray) -> list[Fold]:
+    if source == "model":
+        is_large = task.labels[-1] + 1 >= _CORRECTING_PEOPLE
+        return plan_folds(task.labels, sample, _CORRECTING_PARTS)[:1] if is_large else []
+    folds = plan_folds(task.labels, sample, task.kind.folds)
+    if source == "second opinion":
+        return [fold for fold in folds if len(fold.genuine) and task.extractor.is_pixels]
+    return folds
+
+
+def _templates_and_folds(
+    task: Task, scorer: Scorer, described: FeaturePass, sample: np.ndarray, folds: list[Fold]
+) -> tuple[list[np.ndarray], Iterator[ValidationFold]]:
+    """Everybody's template rows, and each fold with a scorer and templates of its own."""
+    labels = task.labels
+    condensed = scorer.condense(described.features(sample)) if folds and len(sample) == len(labels) else None
+    trial = described if condensed is None else described.with_features(condensed)
+
+    def variant(fold: Fold) -> Variant:
+        kept = ~fold.absent[labels]
+        kept[fold.genuine] = False
+        fitted = sample[kept[sample]]
+        if len(fitted) == len(sample):
+            return Variant(scorer, kept)
+        renumbered = np.unique(labels[fitted], return_inverse=True)[1]
+        return Variant(scorer.fit_like(trial.features(fitted), renumbered, task.components), kept)
+
+    def held_out(pictures: np.ndarray, people: np.ndarray) -> HeldOut:
+        return HeldOut.of(described.features(pictures), people)._replace(vectors=trial.features(pictures))
+
+    def validation(fold: Fold, variant: Variant, rows: list[np.ndarray]) -> ValidationFold:
+        positions = np.cumsum(~fold.absent) - 1
+        genuine = held_out(fold.genuine, positions[labels[fold.genuine]])
+        strangers = held_out(fold.strangers, labels[fold.strangers])
+        return ValidationFold(variant.scorer, _stacked(task, rows, variant.kept), genuine, strangers)
+
+    is_parallel = _TINY < len(labels) <= _SMALL and len(folds) > 1 and not task.memory
+    whole = Variant(scorer, np.ones(len(labels), bool))
+    variants = list(Threads(None if is_parallel else 1).map(variant, folds))
+    if trial is described:
+        rows, *fold_rows = described.templates([whole, *variants])
+    else:
+        rows, fold_rows = described.templates([whole])[0], trial.templates(variants)
+    return rows, map(validation, folds, variants, fold_rows)
+
+
+def _stacked(task: Task, rows: list[np.ndarray], kept: np.ndarray) -> Templates:
+    groups = by_label(np.flatnonzero(kept), task.labels[kept])
+    return Templates.stack(rows, lambda person: task.extractor.vectors(task.features[groups[person]]))
+
+
+def _calibrate(
+    task: Task, source: Source, scorer: Scorer, templates: Templates, folds: Iterator[ValidationFold]
+) -> Calibration:
+    extractor, crops = task.extractor, task.crops
+    shifted = None if crops is None else partial(_shifted_copies, extractor, crops, task.labels)
+    if source == "model":
+        assert isinstance(scorer, WhitenedCosine)
+        calibration = measuring.by_model(scorer, folds)
+    elif source == "second opinion":
+        moved = shifted if extractor.is_pixels else None
+        calibration = measuring.by_second_opinion(scorer, templates, folds, moved, task.features.shape[1])
+        calibration = replace(calibration, crop_height=0 if crops is None else crops.shape[1])
+    else:
+        calibration = measuring.by_held_out(scorer, templates, folds, shifted, are_faces=task.are_faces)
+    if task.counter_examples is None or not len(task.counter_examples):
+        return calibration
+    return measuring.with_counter_examples(calibration, scorer, templates, extractor.vectors(task.counter_examples))
+
+
+def _shifted_copies(extractor: Extractor, crops: Rows, labels: np.ndarray) -> HeldOut:
+    """Some people's own crops, moved by a twenty-fifth of their size."""
     chosen = np.concatenate([own[:20] for own in by_label(np.arange(len(labels)), labels)[:10]])
     height, width = crops.shape[1:]
     step = max(1, round(min(height, width) / 25))
     padded = np.pad(crops[chosen], ((0, 0), (step, step), (step, step)), mode="edge")
     corners = step * np.array([(0, 1), (2, 1), (1, 0), (1, 2)])
     moved = np.concatenate([padded[:, top : top + height, left : left + width] for top, left in corners])
-    return extractor.vectors(extractor.describe(moved)), np.tile(labels[chosen], 4)
+    return HeldOut.of(extractor.vectors(extractor.describe(moved)), np.tile(labels[chosen], 4))
 
 
 def _check(features: Rows, labels: np.ndarray) -> None:

@@ -14,7 +14,7 @@ _ENOUGH_GENUINE, _MOST_GENUINE = 30, 500
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """A rehearsal: the gallery without some people, or without some pictures of each."""
+    """A validation fold: the gallery without some people, or without some pictures of each."""
 
     absent: np.ndarray  # (p,) bool: the people who play strangers
     strangers: np.ndarray  # ascending indices of the absent people's pictures that are scored

@@ -36,5 +36,5 @@ def affordable_sample(
             f"fitting {kind.name} to {total:,} pictures needs about {in_words(fixed + fewest * each)},"
             f" but may use {in_words(allowed)}; allow more memory, or use a smaller size or fewer components"
         )
-    room = _USUAL_SAMPLE_BYTES if memory is None else memory - fixed
+    room = min(_USUAL_SAMPLE_BYTES, allowed - fixed) if memory is None else memory - fixed
     return max(fewest, min(kind.sample_size, room // each))

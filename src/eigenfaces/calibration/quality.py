@@ -7,7 +7,9 @@ import numpy as np
 from eigenfaces.features.extractor import Extractor
 
 
-def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | None] = ()) -> list[str | None]:
+def flaws(
+    extractor: Extractor, features: np.ndarray, widths: Sequence[int | None] = (), *, are_faces: bool = True
+) -> list[str | None]:
     """Why each face (n, d) is too poor to judge, or None. `widths` are those of detected faces, in pixels."""
     return [
         f"too small: {width} pixels wide" if width is not None and width < extractor.least_width else None

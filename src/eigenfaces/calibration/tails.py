@@ -17,20 +17,25 @@ TINY = 0.01
 
 
 def predicted_scores(
-    scores: np.ndarray, people: np.ndarray, shares: np.ndarray, *, distances: bool
+    scores: np.ndarray, people: np.ndarray, shares: np.ndarray, usual_spread: float | None = None
 ) -> np.ndarray:
     """For each of `shares`, the score that so many new strangers pass, on average over samples like this one.
 
     `people` says whom each score came from: pictures of one person are no independent evidence.
-    With `distances`, the scores are minus a distance, and so are the results.
     """
-    values, shares = (-((-scores) ** _POWER), _CAUTION * shares) if distances else (scores, shares)
     count = len(set(people.tolist()))
-    bound = _bell_bound(values, count, shares, _USUAL_SPREAD * values.mean() if distances else None)
+    bound = _bell_bound(scores, count, shares, usual_spread)
     if count >= 10:
         weight = count**2 / (count**2 + _TAIL_PEOPLE**2)
-        bound += weight * (_tail_bound(values, people, shares) - bound)
-    return -np.maximum(np.maximum(-bound, 0) ** (1 / _POWER), TINY) if distances else bound
+        bound += weight * (_tail_bound(scores, people, shares) - bound)
+    return bound
+
+
+def predicted_distances(distances: np.ndarray, people: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """As `predicted_scores`: the distance that so many new strangers come within."""
+    powers = distances**_POWER
+    bound = -predicted_scores(-powers, people, _CAUTION * shares, _USUAL_SPREAD * powers.mean())
+    return np.maximum(np.maximum(bound, 0) ** (1 / _POWER), TINY)
 
 
 def _bell_bound(values: np.ndarray, count: int, shares: np.ndarray, usual_spread: float | None) -> np.ndarray:
@@ -55,3 +60,8 @@ def _tail_bound(values: np.ndarray, people: np.ndarray, shares: np.ndarray) -> n
     reach = witnesses * np.expm1(np.log(passing[top] / shares) / witnesses)
     beyond = ranked[top] + (ranked[:top].mean() - ranked[top]) * reach
     return np.where(shares < passing[top], beyond, np.interp(shares, passing, ranked))
+
+
+def robust_spread(values: np.ndarray) -> float:
+    """The standard deviation of normal values, judged by their median deviation, which outliers leave alone."""
+    return float(1.48 * np.median(np.abs(values - np.median(values))))

@@ -1,9 +1,10 @@
-"""What held-out pictures showed, kept as the threshold for every rate and size of gallery."""
+"""What a fit found out about strangers, kept in a form that serves every rate and size of gallery."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import partial
 from math import log, log1p
-from typing import Any, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -13,34 +14,45 @@ from eigenfaces.wording import counted
 # Thresholds are tabulated against log h, so one table serves every rate and number of people.
 LOG_CHANCES = np.linspace(-21, 2, 93)
 
+# What keeps strangers out:
+#   model           the shipped model of strangers, in `strangers.py`
+#   second opinion  for a classical method with few people, that model must agree
+#   held out        the gallery's own people, played as strangers
+#   own pictures    nothing that was measured on strangers
+#   nothing         nobody is named
+Source = Literal["model", "second opinion", "held out", "own pictures", "nothing"]
+
+_none = partial(np.empty, 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The scores of pictures that the model had not seen, and the thresholds drawn from them."""
-
-    genuine: np.ndarray  # enrolled people's held-out pictures, against themselves
-    strangers: np.ndarray  # held-out people's pictures, against the closest of the others
-    curve: np.ndarray  # the gallery's own threshold at each of `LOG_CHANCES`
-    floor: np.ndarray  # likewise what the counter-examples demand; empty without them
-    prior_share: float  # the part that the method's prior takes in the threshold
-    residual_limit: float  # anything further from the method's subspace is not a face
-    stranger_people: int  # how many people `curve` rests on; 0 if it rests on none
-    counter_examples: int
+    source: Source
+    curve: np.ndarray = field(default_factory=_none)  # the threshold at each of `LOG_CHANCES`, if no model's
+    floor: np.ndarray = field(default_factory=_none)  # likewise what the counter-examples demand
+    model_factor: float = 1  # by which held-out people correct the model's thresholds
+    residual_limit: float = np.inf  # anything further from the scorer's subspace is not a face
+    misfit_limit: float = np.inf  # what fits its class worse than this is not learned from
+    genuine: np.ndarray = field(default_factory=_none)  # held-out pictures' scores for their own person
+    strangers: np.ndarray = field(default_factory=_none)  # held-out people's best scores
+    stranger_people: int = 0  # how many people those show
+    counter_examples: int = 0
+    are_faces: bool = False  # whether the gallery's pictures are
+    crop_height: int = 0  # of the crops that pixel vectors came from, for a second opinion
 
     @classmethod
     def unmeasured(cls) -> Self:
         """For pictures that say nothing about real faces: no face test, and no name by a rate."""
-        none = np.empty(0)
-        return cls(none, none, np.full_like(LOG_CHANCES, np.inf), none, 0.0, np.inf, 0, 0)
+        return cls("nothing", np.full_like(LOG_CHANCES, np.inf))
 
     @property
     def names_nobody(self) -> bool:
-        return not np.isfinite(self.curve).any()
+        return self.source == "nothing"
 
     @property
     def is_promised(self) -> bool:
         """Whether a false-accept rate holds. It does not where names are given with no strangers measured."""
-        return bool(self.stranger_people or self.prior_share or self.counter_examples or self.names_nobody)
+        return self.source != "own pictures" or self.counter_examples > 0
 
     @property
     def basis(self) -> str:
@@ -48,44 +60,33 @@ class Calibration:
         if self.names_nobody:
             return "There are too few people to measure what strangers score, so nobody is named."
         parts = []
-        if self.stranger_people:
-            parts.append(
-                f"{len(self.strangers)} pictures of {self.stranger_people} people held out of the fit"
-            )
-        if self.prior_share:
-            weight = f" (weighted {self.prior_share:.0%})" if parts else ""
-            parts.append(f"the method's prior for strangers{weight}")
-        if not parts:
+        if self.source == "model":
+            parts.append("a model of what strangers score in pictures of each quality")
+        elif self.source == "second opinion":
+            parts.append("a second opinion by the whitened cosine, as there are too few people to hold out")
+        elif self.source == "own pictures":
             own = len(self.genuine)
-            parts.append(
-                f"{own} held-out pictures of those enrolled" if own else "shifted copies of the pictures"
-            )
+            parts.append(f"{own} held-out pictures of those enrolled" if own else "shifted copies of the pictures")
+        if self.stranger_people:
+            parts.append(f"{len(self.strangers)} pictures of {self.stranger_people} people held out of the fit")
         if self.counter_examples:
             parts.append(counted(self.counter_examples, "counter-example"))
-        caveat = (
-            ""
-            if self.is_promised
-            else "; with no strangers to measure on, the false-accept rate is not promised"
-        )
-        return f"The threshold rests on {' and '.join(parts)}{caveat}."
+        caveat = "; with no strangers to measure on, the false-accept rate is not promised"
+        return f"The threshold rests on {' and '.join(parts)}{'' if self.is_promised else caveat}."
 
-    def thresholds(self, rate: float, people: int, prior: np.ndarray | None = None) -> np.ndarray:
-        """The scores (people,) that `rate` of strangers pass against anybody."""
+    def threshold(self, rate: float, people: int) -> float:
+        """The least score by the tables, if `rate` of strangers may get any of so many people's names."""
         chance = log(-log1p(-rate)) - log(max(people, 1))
-        thresholds = np.full(people, np.interp(chance, LOG_CHANCES, self.curve))
-        if prior is not None:
-            thresholds += self.prior_share * (prior - thresholds)
-        if len(self.floor):
-            thresholds = np.maximum(thresholds, np.interp(chance, LOG_CHANCES, self.floor))
-        return thresholds
+        tables = [table for table in (self.curve, self.floor) if len(table)]
+        return max((float(np.interp(chance, LOG_CHANCES, table)) for table in tables), default=-np.inf)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The whole state, for storing."""
-        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
+        arrays = {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
+        return arrays | {"source": np.frombuffer(self.source.encode(), np.uint8)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         """The inverse of `to_arrays`."""
-        stored = [arrays[field.name] for field in fields(cls)]
-        values: list[Any] = [array if array.ndim else array.item() for array in stored]
-        return cls(*values)
+        values = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+        return cls(**values | {"source": arrays["source"].tobytes().decode()})  # type: ignore[arg-type]

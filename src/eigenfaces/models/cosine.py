@@ -1,72 +1,164 @@
-"""The whitened cosine: a probe against each person's mean, with the gallery's own variation played down."""
+"""The whitened cosine: a face against each person's mean, with the gallery's own variation played down.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
+With the scatter S and a ridge α, the template of a person whose mean is t is the direction of (S + αI)⁻¹ t.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from eigenfaces import linalg
+from eigenfaces.features.cohort import Cohort, cohort_for
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.models.scorer import Comparison, Evidence, Scorer, Templates
-from eigenfaces.sampling import by_label
+from eigenfaces.models.scorer import Comparison, Evidence, Scorer, Templates, unit
 
-# What differs between people counts this much in the scatter, beside what differs between one's pictures.
-_BETWEEN = 0.25
-# The ridge is (1 + this / n) times the mean eigenvalue, so that few pictures whiten little.
+DEFAULT_COMPONENTS = 128
+# The hundred frames of a clip say no more about a person than a few photos, so they weigh no more.
+FULL_PICTURES = 8
+# The ridge is (n + this) / 128 for n unit vectors, so a small gallery is whitened little.
 _RIDGE_PICTURES = 300
+
+
+class Profiles(NamedTuple):
+    """What the templates of p people record of their pictures, for the calibration."""
+
+    pictures: np.ndarray  # (p,) how many
+    agreement: np.ndarray  # (p,) their mean cosine with each other; 0 for a single picture
+    own_product: np.ndarray  # (p,) the product of their mean with the template
+    cohort_weights: np.ndarray  # (p, k) their mean's weights in the cohort's basis
+
+    @classmethod
+    def of(cls, columns: np.ndarray) -> Self:
+        return cls(columns[:, 0], columns[:, 1], columns[:, 2], columns[:, 3:])
 
 
 @dataclass(frozen=True, eq=False)
 class WhitenedCosine(Scorer):
-    name = "cosine"
-    folds = 3
+    """A template is one row: its direction, then its `Profiles`."""
 
-    space: Eigenspace
+    name: ClassVar[str] = "cosine"
+    fewest_strangers: ClassVar[int] = 3
+    residual_limit: ClassVar[float | None] = np.inf
+    # The extractor whose cohort suits these vectors, if any does.
+    features: ClassVar[str | None] = None
+
+    space: Eigenspace  # of the scatter about the origin, so its mean is 0
+    pictures: int  # in the fit, counting at most `FULL_PICTURES` a person
 
     @property
     def components(self) -> int:
         return len(self.space.basis)
 
+    @property
+    def cohort(self) -> Cohort:
+        return cohort_for(str(self.features))
+
     @classmethod
     def fit(cls, vectors: np.ndarray, labels: np.ndarray, components: int | float | None = None) -> Self:
-        from eigenfaces.linalg import fit_eigenspace
-
-        groups = by_label(_unit(vectors[:]), labels)
-        gaps = [own - (1 - _BETWEEN**0.5) * own.mean(axis=0) for own in groups]
-        return cls(fit_eigenspace(np.concatenate(gaps), components or 128))
+        space = scatter_space(unit(vectors) * picture_weights(labels), components)
+        return cls(space, counted_pictures(labels))
 
     @classmethod
     def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
-        return (1 + (components or 128)) * length, len(counts) * length
+        return (1 + (components or DEFAULT_COMPONENTS)) * length, len(counts) * length
 
-    def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray:
-        return np.full(templates.people, 0.33 + 0.022 * np.log(templates.people * 0.01 / rate))
+    def cohort_weights(self, vectors: np.ndarray) -> np.ndarray:
+        return self.cohort.weights(vectors) if self.features else vectors[:, :0]
 
     def template(self, vectors: np.ndarray) -> np.ndarray:
-        return self._whitened(_unit(vectors).mean(axis=0, keepdims=True))
+        return self.templates([vectors])[0]
+
+    def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
+        counts = np.array([len(own) for own in people])
+        starts, compared = counts.cumsum() - counts, self.compared(np.concatenate(people))
+        means = _means(np.split(compared, starts[1:]))
+        directions = unit(means - ((means @ self.space.basis.T) * self._losses) @ self.space.basis)
+        # The squared mean of k unit vectors is 1 / k for their own lengths, and the rest for their cosines.
+        squares = np.add.reduceat(np.vecdot(compared, compared), starts) / counts
+        agreement = (counts * np.vecdot(means, means) / (squares + 1e-12) - 1) / np.maximum(counts - 1, 1)
+        profiles = [counts, agreement, np.vecdot(means, directions), self.cohort_weights(_means(people))]
+        return list(self._rows(directions, np.column_stack(profiles).astype(np.float32))[:, None])
+
+    def compared(self, vectors: np.ndarray) -> np.ndarray:
+        """The part (n, d) of vectors that can tell people apart."""
+        return unit(vectors)
+
+    def directions(self, templates: Templates, people: slice = slice(None)) -> np.ndarray:
+        """These people's templates as unit vectors (m, d)."""
+        return templates.rows[people, : len(self.space.mean)]
+
+    def profiles(self, templates: Templates) -> Profiles:
+        return Profiles.of(templates.rows[:, len(self.space.mean) :])
 
     def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
-        scores = self._whitened(vectors) @ templates.rows.T
-        return Comparison(scores, self.space.residual(_unit(vectors)), np.ones(len(vectors), bool))
+        probes = self.compared(vectors)
+        scores = probes @ self.directions(templates).T
+        return Comparison(scores, self.space.residual(probes))
+
+    def distances(self, scores: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.maximum(2 - 2 * scores, 0))
+
+    def scores_at(self, distances: np.ndarray) -> np.ndarray:
+        return 1 - distances**2 / 2
+
+    def misfits(self, scores: np.ndarray, residuals: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return self.distances(scores)
 
     def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
-        weights = self.space.project(_unit(vector))
-        products = [(self._whitened(vector), templates.of(person)[0])]
-        return Evidence(weights, self.space.reconstruct(weights), products)
+        compared = self.compared(vector[None])[0]
+        weights, direction = self.space.project(compared), self.directions(templates, slice(person, person + 1))
+        return Evidence(weights, self.space.reconstruct(weights), [(unit(compared), direction[0])])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return self.space.to_arrays()
+        return {**self.space.to_arrays(), "pictures": np.array(self.pictures)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        return cls(Eigenspace.from_arrays(arrays))
+        return cls(Eigenspace.from_arrays(arrays), int(arrays["pictures"]))
 
-    def _whitened(self, vectors: np.ndarray) -> np.ndarray:
-        space = self.space
-        ridge = (1 + _RIDGE_PICTURES / space.count) * space.total_variance / len(space.mean)
-        losses = (1 - np.sqrt(ridge / (space.eigenvalues + ridge))).astype(np.float32)
-        return _unit(vectors - ((vectors @ space.basis.T) * losses) @ space.basis)
+    def _ridges(self) -> np.ndarray | float:
+        return (self.pictures + _RIDGE_PICTURES) / DEFAULT_COMPONENTS
+
+    @cached_property
+    def _losses(self) -> np.ndarray:
+        """The share λ / (λ + α) that a template loses along each component (k,)."""
+        scatter = self.space.eigenvalues * (self.space.count - 1)
+        return (scatter / (scatter + self._ridges())).astype(np.float32)
+
+    def _rows(self, directions: np.ndarray, profiles: np.ndarray) -> np.ndarray:
+        return np.hstack([directions, profiles], dtype=np.float32)
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+@dataclass(frozen=True, eq=False)
+class Deep(WhitenedCosine):
+    name: ClassVar[str] = "deep"
+    features: ClassVar[str | None] = "deep"
+
+
+def _means(people: Sequence[np.ndarray]) -> np.ndarray:
+    return np.array([own.sum(axis=0) / len(own) for own in people])
+
+
+def picture_weights(labels: np.ndarray) -> np.ndarray:
+    """Factors (n, 1) for the pictures' rows, so that nobody adds more scatter than `FULL_PICTURES` do."""
+    return np.sqrt(np.minimum(1, FULL_PICTURES / np.bincount(labels)[labels, None]), dtype=np.float32)
+
+
+def counted_pictures(labels: np.ndarray) -> int:
+    return int(np.minimum(np.bincount(labels), FULL_PICTURES).sum())
+
+
+def scatter_space(rows: np.ndarray, components: int | float | None) -> Eigenspace:
+    """The eigenspace of the scatter AᵀA of rows (n, d) about the origin.
+
+    The solvers take out the mean. So they get the rows reflected into n + 1 with that scatter and mean 0.
+    """
+    total, root = rows.sum(axis=0), np.float32((len(rows) + 1) ** -0.5)
+    centred = np.empty((len(rows) + 1, len(total)), rows.dtype)
+    np.subtract(rows, total * (1 - root) / len(rows), out=centred[:-1])
+    centred[-1] = -root * total
+    space = linalg.fit_eigenspace(centred, DEFAULT_COMPONENTS if components is None else components)
+    return replace(space, mean=np.zeros_like(space.mean))

@@ -21,7 +21,6 @@ class Eigenfaces(Scorer):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
-    measures_distance: ClassVar[bool] = True
     # Strangers project anywhere in the space of one or two people, so there the residual must refuse them.
     fewest_strangers: ClassVar[int] = 3
     strangers_residual: ClassVar[float] = 1.0

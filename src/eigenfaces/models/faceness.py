@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.features.local import CHANNELS, SHAPE, textures
+from eigenfaces.models.scorer import unit
 from eigenfaces.sampling import thinned
 
 # A crop further than this from every prototype is not a face. Unrelated pictures lie at about 1.
@@ -27,7 +28,7 @@ def layouts(features: np.ndarray) -> np.ndarray:
     """Unit rows (n, d / 2): how each cell of the symmetric part differs from the crop's overall texture."""
     cells = features.reshape(-1, *SHAPE)[:, 0].copy()
     cells[..., : CHANNELS // 2] -= textures(features)[:, None, None]
-    return _unit((_unit(cells) * _CELL_WEIGHTS).reshape(len(cells), -1))
+    return unit((unit(cells) * _CELL_WEIGHTS).reshape(len(cells), -1))
 
 
 def fit_prototypes(people: list[np.ndarray]) -> np.ndarray:
@@ -56,9 +57,5 @@ def distances(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
 
 def _steadied(total: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """A sum of few layouts shows one person more than a face, so the usual face of that framing is added."""
-    cosines = usual @ _unit(total)
-    return _unit(total + usual[cosines.argmax()] * (_USUAL_PICTURES if cosines.max() > _RESEMBLANCE else 0))
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.sqrt(np.vecdot(rows, rows))[..., None] + np.float32(1e-9))
+    cosines = usual @ unit(total)
+    return unit(total + usual[cosines.argmax()] * (_USUAL_PICTURES if cosines.max() > _RESEMBLANCE else 0))

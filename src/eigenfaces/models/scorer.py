@@ -45,7 +45,6 @@ class Comparison:
 
     scores: np.ndarray  # (n, p); higher is closer
     residuals: np.ndarray  # (n,) distances from the method's subspace
-    is_face: np.ndarray | None = None  # (n,) the method's own verdict; None leaves it to the residuals
 
 
 @dataclass(frozen=True)
@@ -70,18 +69,16 @@ class Scorer(ABC):
     """A fitted, immutable space shared by all people. People join it later through `template`."""
 
     name: ClassVar[str]
-    # Whether a score is minus a distance, and not a cosine.
-    measures_distance: ClassVar[bool] = False
     # `fit` is given a sample of at most this many vectors, and so is each calibration fit.
     sample_size: ClassVar[int] = 3000
-    # The gallery's own evidence counts as much as `prior_threshold` once it holds this many people.
-    prior_people: ClassVar[int] = 20
     # Calibration calls `fit_like` without each of so many parts of the people, then without some pictures.
     folds: ClassVar[int] = 5
-    # Without a prior: with fewer people than this to hold out, the threshold rests on people's own pictures.
+    # With fewer people than this to hold out, the threshold rests on people's own pictures.
     fewest_strangers: ClassVar[int] = 2
     # Then, too, the residual of a stranger's face may be this many times that of an enrolled person's.
     strangers_residual: ClassVar[float] = 2.5
+    # A vector with a larger residual is not a face. None leaves that limit to the calibration.
+    residual_limit: ClassVar[float | None] = None
 
     @property
     @abstractmethod
@@ -114,17 +111,24 @@ class Scorer(ABC):
         """The vectors that this was fitted to, in fewer dimensions on which `fit_like` scores the same."""
         return None
 
-    def prior_threshold(self, rate: float, templates: Templates) -> np.ndarray | None:
-        """Thresholds (p,) at which `rate` of strangers get any name, known without calibrating."""
-        return None
+    def distances(self, scores: np.ndarray) -> np.ndarray:
+        """The distances that scores stand for."""
+        return -scores
 
-    def least_thresholds(self, rate: float, templates: Templates) -> np.ndarray | None:
-        """Floors (p,) under the thresholds, for strangers whom the gallery's own people cannot stand for."""
-        return None
+    def scores_at(self, distances: np.ndarray) -> np.ndarray:
+        """The inverse of `distances`."""
+        return -distances
+
+    def misfits(self, scores: np.ndarray, residuals: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """How badly vectors of these lengths fit their class, given their scores for it. All are (n,).
+
+        A faint or thin image lies close to every subspace, so the residual counts as a share of the length.
+        """
+        return residuals / np.maximum(lengths, 1e-9)
 
     @abstractmethod
     def template(self, vectors: np.ndarray) -> np.ndarray:
-        """The float32 rows (r, width) that stand for one person, from all their vectors."""
+        """The rows (r, width) that stand for one person, from all their vectors."""
 
     def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
         """`template` of several people's vectors, for a method that is faster in bulk."""
@@ -146,3 +150,8 @@ class Scorer(ABC):
     @abstractmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         """The inverse of `to_arrays`."""
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors (..., d) scaled to length 1. A vector of zeros stays so."""
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], np.float32(1e-30))

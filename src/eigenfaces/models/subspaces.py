@@ -26,7 +26,6 @@ class Subspaces(Scorer):
     """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved."""
 
     name: ClassVar[str] = "subspaces"
-    measures_distance: ClassVar[bool] = True
 
     origin: np.ndarray  # (d,) the mean picture; measuring from it keeps float32 accurate
     shared: np.ndarray  # (s, d) the shared space's basis; s is 0 unless there is a crowd
