@@ -83,7 +83,9 @@ class FaceSets:
             members = listed(self.data, "lfw-158", "enroll")
             used = {*members, *listed(self.data, "lfw-158", "strangers")}
             is_tuning = part == "tuning"
-            folders = [each for each in folders if (each.name not in used if is_tuning else each.name in members)]
+            folders = [
+                each for each in folders if (each.name not in used if is_tuning else each.name in members)
+            ]
         elif part != "all":
             folders = [each for place, each in enumerate(folders) if (place % 3 == 0) == (part == "tuning")]
         return [paths for folder in folders if (paths := sorted(folder.glob(pattern)))]

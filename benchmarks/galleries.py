@@ -45,7 +45,9 @@ class Draw(NamedTuple):
         return self._replace(enrolled=self.enrolled + more)
 
 
-def draw(faces: FaceSet, people: int, pictures: int, random: np.random.Generator, strangers: int = 200) -> Draw:
+def draw(
+    faces: FaceSet, people: int, pictures: int, random: np.random.Generator, strangers: int = 200
+) -> Draw:
     """Up to so many people with so many pictures each. A picture with no face is a probe, never enrolled."""
     groups = by_label(np.arange(len(faces.labels)), faces.labels)
     enrolled, probes, rest = [], [], []
@@ -59,7 +61,9 @@ def draw(faces: FaceSet, people: int, pictures: int, random: np.random.Generator
             rest.append(own)
     others = random.permutation(np.concatenate([np.empty(0, int), *rest]))[:strangers]
     truth = np.repeat(np.arange(len(probes)), [len(own) for own in probes])
-    return Draw(enrolled, Pictures(faces, np.concatenate(probes)), truth, Pictures(faces, others), len(enrolled))
+    return Draw(
+        enrolled, Pictures(faces, np.concatenate(probes)), truth, Pictures(faces, others), len(enrolled)
+    )
 
 
 class Fitted(NamedTuple):
@@ -79,8 +83,14 @@ def fit(method: str, enrolled: list[Pictures], features: str | None = None) -> F
     name = features or method_named(method).features[0]
     extractor, people = stored_extractor(name, bytes), [own.take(name) for own in enrolled]
     labels = np.repeat(np.arange(len(people)), [len(own) for own in people])
-    crops = None if isinstance(extractor, DeepFeatures) else np.concatenate([own.take("crops") for own in enrolled])
-    recogniser, rows = fit_recogniser(method, extractor, np.concatenate(people), labels, crops=crops, framing=_FACES)
+    crops = (
+        None
+        if isinstance(extractor, DeepFeatures)
+        else np.concatenate([own.take("crops") for own in enrolled])
+    )
+    recogniser, rows = fit_recogniser(
+        method, extractor, np.concatenate(people), labels, crops=crops, framing=_FACES
+    )
     return Fitted(recogniser, Templates.stack(rows, lambda person: extractor.vectors(people[person])))
 
 

@@ -73,7 +73,9 @@ def galleries(sets: FaceSets, features: str) -> Iterator[tuple[str, Draw]]:
     own, same, *others = by_label(np.arange(len(clips.labels)), clips.labels)
     for frames in (1, 4, 20) * 6:
         enrolled = [Pictures(clips, random.permutation(own)[:frames])]
-        room = Draw(enrolled, Pictures(clips, same), np.zeros_like(same), Pictures(clips, np.hstack(others)), 1)
+        room = Draw(
+            enrolled, Pictures(clips, same), np.zeros_like(same), Pictures(clips, np.hstack(others)), 1
+        )
         yield f"clips, 1x{frames}", room
         yield f"clips, 1x{frames} in 5", room.among(clear["att"], 4, random)
 
@@ -106,12 +108,15 @@ def trials_of(features: str, kind: str, gallery: Draw) -> Trials:
     terms = person_terms(scorer, templates)
     terms |= pair_terms(scorer.cohort.quality(scorer.cohort_weights(vectors)), terms)
     records = np.rec.fromarrays(
-        [np.broadcast_to(term, scores.shape)[best].astype(np.float32) for term in terms.values()], names=list(terms)
+        [np.broadcast_to(term, scores.shape)[best].astype(np.float32) for term in terms.values()],
+        names=list(terms),
     )
     can_pass = np.where(truth >= 0, best[1] == truth, best[1] < gallery.watched)
     can_pass &= np.array([flaw is None for flaw in flaws(extractor, described)])
     count = len(scores)
-    return Trials(np.full(count, kind, object), truth >= 0, can_pass, scores[best], np.full(count, len(people)), records)
+    return Trials(
+        np.full(count, kind, object), truth >= 0, can_pass, scores[best], np.full(count, len(people)), records
+    )
 
 
 class Rows(NamedTuple):
@@ -150,8 +155,13 @@ def problem_of(trials: Trials, terms: np.ndarray) -> Problem:
         names, rates = names + own, rates + [rate] * len(own)
         quantiles = np.array([normal_quantile(rate, size) for size in sizes])[size_of]
         # Strangers who score under the median of their kind never pass, and would only cost time.
-        medians = np.array([np.median(trials.scores[(kind_of == k) & ~trials.is_member]) for k in range(len(kinds))])
-        for rows, side, least in ((members, trials.is_member, 0), (strangers, ~trials.is_member, medians[kind_of])):
+        medians = np.array(
+            [np.median(trials.scores[(kind_of == k) & ~trials.is_member]) for k in range(len(kinds))]
+        )
+        for rows, side, least in (
+            (members, trials.is_member, 0),
+            (strangers, ~trials.is_member, medians[kind_of]),
+        ):
             kept = side & trials.can_pass & (trials.scores > np.maximum(least, 0.01))
             weights = 1 / np.bincount(groups[side])[groups[kept]]
             rows.append((groups[kept], weights, np.log(trials.scores[kept]), quantiles[kept], terms[kept]))

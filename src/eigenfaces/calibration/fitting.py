@@ -56,7 +56,9 @@ def fit_and_calibrate(
         affordable = affordable_sample(task.kind, np.bincount(labels), features, task.components, task.memory)
         sample, source = fitted_sample(labels, affordable), _source(task)
         folds, held = _folds(task, source, sample), np.zeros(len(labels), bool)
-        held[np.concatenate([sample, *(part for fold in folds for part in (fold.strangers, fold.genuine))])] = True
+        held[
+            np.concatenate([sample, *(part for fold in folds for part in (fold.strangers, fold.genuine))])
+        ] = True
         described = FeaturePass(task.extractor, features, labels, held, workers, progress)
         scorer = task.kind.fit(described.features(sample), labels[sample], task.components)
         rows, validation = _templates_and_folds(task, scorer, described, sample, folds)
@@ -141,7 +143,9 @@ def _calibrate(
         calibration = measuring.by_held_out(scorer, templates, folds, shifted, are_faces=task.are_faces)
     if task.counter_examples is None or not len(task.counter_examples):
         return calibration
-    return measuring.with_counter_examples(calibration, scorer, templates, extractor.vectors(task.counter_examples))
+    return measuring.with_counter_examples(
+        calibration, scorer, templates, extractor.vectors(task.counter_examples)
+    )
 
 
 def _shifted_copies(extractor: Extractor, crops: Rows, labels: np.ndarray) -> HeldOut:

@@ -21,7 +21,9 @@ _SKETCH_VALUES, _LEAST_SKETCH = 5_000_000, 700
 _ALIKE, _CHANCE = 0.1, 2.5
 
 
-def look_alikes(recogniser: "Recogniser", templates: Templates, people: Sequence[int]) -> list[tuple[int, int]]:
+def look_alikes(
+    recogniser: "Recogniser", templates: Templates, people: Sequence[int]
+) -> list[tuple[int, int]]:
     """The pairs of one of `people` and anybody else who look like one person."""
     scorer, pairs = recogniser.scorer, set()
     if not recogniser.calibration.is_promised:

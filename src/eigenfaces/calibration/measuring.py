@@ -8,7 +8,14 @@ import numpy as np
 from eigenfaces.calibration.strangers import stranger_model
 from eigenfaces.calibration.tails import TINY, predicted_distances, predicted_scores
 from eigenfaces.calibration.thresholds import LOG_CHANCES, Calibration
-from eigenfaces.calibration.validation import HeldOut, Trials, ValidationFold, run_folds, score, true_strangers
+from eigenfaces.calibration.validation import (
+    HeldOut,
+    Trials,
+    ValidationFold,
+    run_folds,
+    score,
+    true_strangers,
+)
 from eigenfaces.models.cosine import WhitenedCosine
 from eigenfaces.models.scorer import Scorer, Templates
 
@@ -38,7 +45,9 @@ def by_model(scorer: WhitenedCosine, folds: Iterable[ValidationFold]) -> Calibra
         assert isinstance(fold.scorer, WhitenedCosine)
         vectors, people, _ = fold.strangers
         scores = fold.scorer.compare(vectors, fold.templates).scores
-        needed = stranger_model(str(scorer.features)).thresholds(fold.scorer, fold.templates, _USUAL_RATE, vectors)
+        needed = stranger_model(str(scorer.features)).thresholds(
+            fold.scorer, fold.templates, _USUAL_RATE, vectors
+        )
         best = np.arange(len(scores)), scores.argmax(axis=1)
         ratios = scores[best] / needed[best]
         kept = true_strangers(ratios, people, _SUSPECT)
@@ -50,14 +59,21 @@ def by_model(scorer: WhitenedCosine, folds: Iterable[ValidationFold]) -> Calibra
 
 
 def by_second_opinion(
-    scorer: Scorer, templates: Templates, folds: Iterable[ValidationFold], shifted: Shifted | None, length: int
+    scorer: Scorer,
+    templates: Templates,
+    folds: Iterable[ValidationFold],
+    shifted: Shifted | None,
+    length: int,
 ) -> Calibration:
     """A distance that admits nearly all of people's own pictures, since the second opinion keeps the rate."""
     if shifted is None:
         origin = scorer.compare(np.zeros((1, length), np.float32), templates)
         genuine, reach = np.empty(0), _REACH * scorer.distances(origin.scores).max()
     else:
-        genuine, copies = run_folds(scorer, folds)[0].scores, score(scorer, templates, shifted(), claimed=True)
+        genuine, copies = (
+            run_folds(scorer, folds)[0].scores,
+            score(scorer, templates, shifted(), claimed=True),
+        )
         reach = _SHIFTS_ALLOWED * scorer.distances(np.concatenate([genuine, copies.scores])).max()
     curve = scorer.scores_at(np.full_like(LOG_CHANCES, max(reach, TINY)))
     return Calibration("second opinion", curve, genuine=genuine)

@@ -117,7 +117,9 @@ class Recogniser:
         The threshold then lies as far past the score as the cosine fell short, so a near miss still shows.
         """
         if self not in templates.derived:
-            people = [thinned(templates.vectors_of(each), _OPINION_PICTURES) for each in range(templates.people)]
+            people = [
+                thinned(templates.vectors_of(each), _OPINION_PICTURES) for each in range(templates.people)
+            ]
             templates.derived[self] = _cosine_recogniser(self.extractor, list(map(self._for_opinion, people)))
         recogniser, own_templates = templates.derived[self]
         opinion = recogniser.judge(self._for_opinion(features), own_templates, rate)
@@ -184,4 +186,6 @@ def _cosine_recogniser(extractor: Extractor, people: list[np.ndarray]) -> tuple[
     labels = np.repeat(np.arange(len(people)), [len(own) for own in people])
     scorer = method_named(extractor.name).scorer_class().fit(np.concatenate(people), labels)
     calibration = Calibration("model", residual_limit=scorer.residual_limit or np.inf)
-    return Recogniser(extractor, scorer, calibration), Templates.stack(scorer.templates(people), people.__getitem__)
+    return Recogniser(extractor, scorer, calibration), Templates.stack(
+        scorer.templates(people), people.__getitem__
+    )

@@ -66,9 +66,13 @@ class Calibration:
             parts.append("a second opinion by the whitened cosine, as there are too few people to hold out")
         elif self.source == "own pictures":
             own = len(self.genuine)
-            parts.append(f"{own} held-out pictures of those enrolled" if own else "shifted copies of the pictures")
+            parts.append(
+                f"{own} held-out pictures of those enrolled" if own else "shifted copies of the pictures"
+            )
         if self.stranger_people:
-            parts.append(f"{len(self.strangers)} pictures of {self.stranger_people} people held out of the fit")
+            parts.append(
+                f"{len(self.strangers)} pictures of {self.stranger_people} people held out of the fit"
+            )
         if self.counter_examples:
             parts.append(counted(self.counter_examples, "counter-example"))
         caveat = "; with no strangers to measure on, the false-accept rate is not promised"

@@ -71,7 +71,9 @@ def run_folds(scorer: Scorer, folds: Iterable[ValidationFold]) -> tuple[Trials, 
         own.append(score(fold.scorer, fold.templates, fold.genuine, claimed=True))
         others.append(score(fold.scorer, fold.templates, fold.strangers))
     # A distance of 0 is a duplicate, or a space with no components.
-    genuine, strangers = (each.where(scorer.distances(each.scores) > TINY) for each in map(_join, (own, others)))
+    genuine, strangers = (
+        each.where(scorer.distances(each.scores) > TINY) for each in map(_join, (own, others))
+    )
     usual = np.quantile(genuine.scores, 0.25) if len(genuine.scores) else -np.inf
     return genuine, strangers.where(true_strangers(strangers.scores, strangers.people, usual))
 

@@ -109,7 +109,10 @@ class WhitenedCosine(Scorer):
 
     def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
         compared = self.compared(vector[None])[0]
-        weights, direction = self.space.project(compared), self.directions(templates, slice(person, person + 1))
+        weights, direction = (
+            self.space.project(compared),
+            self.directions(templates, slice(person, person + 1)),
+        )
         return Evidence(weights, self.space.reconstruct(weights), [(unit(compared), direction[0])])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
