@@ -112,7 +112,7 @@ def _with_evidence(
         )
         for person in ranked
     )
-    limit = getattr(scorer, "residual_limit", recogniser.calibration.residual_limit)
+    limit = recogniser.residual_limit
     evidence = scorer.evidence(vectors[0], snapshot.templates, subject)
     if extractor.is_pixels:
         reconstruction = evidence.reconstruction.reshape(face.crop.shape)
