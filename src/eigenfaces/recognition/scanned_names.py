@@ -5,7 +5,7 @@ The answers are stored, so that finding a person costs no scoring. They stand un
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from math import ceil, log10
+from math import floor, log2
 
 import numpy as np
 
@@ -16,12 +16,8 @@ from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.store.collection import Collection, Naming, StoredFace, Verdict
 
 _BATCH_PHOTOS = 2000
-
-
-def collection_rate(snapshot: Snapshot, collection: Collection) -> float:
-    """A tenth of the gallery's false-accept rate, and a hundredth past a thousand faces."""
-    digits = ceil(log10(max(1, collection.state("last face") or 0)))
-    return snapshot.settings.false_accept_rate * (0.1 if digits <= 3 else 0.01)
+# The gallery's false-accept rate is halved at least once, and at most this many times.
+_MOST_HALVINGS = 7
 
 
 def is_current(snapshot: Snapshot, collection: Collection) -> bool:
@@ -49,10 +45,12 @@ def judge_some(snapshot: Snapshot, collection: Collection) -> int:
         contents = packer.renewed_contents(collection, ids)
         if snapshot.model and (whole := [face for face in faces if face.id in contents]):
             features = packer.features([contents[face.id] for face in whole])
-            rate = collection_rate(snapshot, collection)
+            rate = snapshot.settings.false_accept_rate / 2 ** _halvings(collection)
             for naming in _namings(snapshot, whole, features, packer.widths(whole), verdicts, rate):
                 namings[naming.face] = naming
     collection.save_namings(namings.values())
+    if not collection.count_to_judge():
+        collection.save_state("halvings", _needed_halvings(collection))
     return len(faces)
 
 
@@ -63,8 +61,22 @@ def given_person(verdicts: Mapping[int, Verdict]) -> int | None:
 
 def _judge(snapshot: Snapshot, collection: Collection) -> list[object]:
     """All that the stored names depend on, but for the verdicts."""
-    features = snapshot.extractor and snapshot.extractor.identity
-    return [snapshot.revision, features, collection_rate(snapshot, collection), snapshot.settings.threshold]
+    features, settings = snapshot.extractor and snapshot.extractor.identity, snapshot.settings
+    return [snapshot.revision, features, settings.false_accept_rate, settings.threshold, _halvings(collection)]
+
+
+def _halvings(collection: Collection) -> int:
+    return collection.state("halvings") or _MOST_HALVINGS
+
+
+def _needed_halvings(collection: Collection) -> int:
+    """Enough that the wrong names are, as a share of all names, about half the gallery's rate.
+
+    They number rate x strangers, so the more strangers a collection holds for each member, the stricter it
+    must be. Both are counted at the gallery's own rate, so the result does not depend on itself.
+    """
+    members, strangers = collection.count_members_and_strangers()
+    return min(_MOST_HALVINGS, max(1, -floor(log2(0.5 * (members + 1) / (strangers + 1)))))
 
 
 def _namings(

@@ -183,6 +183,10 @@ class Collection:
         query = f"SELECT count(*), count(*) - count(cluster) FROM {_SHOWN} WHERE person IS NULL"
         return self._run(query).fetchone()
 
+    def count_members_and_strangers(self) -> tuple[int, int]:
+        """How many faces resemble somebody enrolled, and how many do not."""
+        return self._run(f"SELECT count(resembles), count(*) - count(resembles) FROM {_SHOWN}").fetchone()
+
     def people(self) -> list[Tally]:
         """The most faces first."""
         return self._tallies("person", "score", "person NOT NULL")
