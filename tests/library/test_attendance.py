@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from eigenfaces import attendance
+from eigenfaces import EigenfacesError, attendance
 from eigenfaces.library.attendance import Attendance, Row, roll_call
 from tests.library.roll import CAST
 from tests.video.filming import film, walk
@@ -34,6 +34,8 @@ def test_photos_and_clips_of_a_folder_give_one_row_each(club, tmp_path):
         2,
         [str(tmp_path / "gone.mp4")],
     )
+    with pytest.raises(EigenfacesError, match="gone"):
+        attendance(club.gallery, [tmp_path / "gone.jpg"])
     only_clips = attendance(club.gallery, clip.parent)
     assert (only_clips.rows[1].status, only_clips.failures) == ("present", [])
 

@@ -9,7 +9,8 @@ from eigenfaces import EigenfacesError, Gallery, Library
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.library import scanning, survey
 from eigenfaces.library.keeper import Keeper
-from tests.library.roll import each
+from tests.library.exiftool import write_regions
+from tests.library.roll import HEIGHT, TILE, each
 
 
 def counts(report):
@@ -150,3 +151,15 @@ def test_a_photo_is_given_out_only_as_it_was_scanned(named):
     path.write_bytes(b"something private")
     with pytest.raises(EigenfacesError, match="has changed or gone"):
         named.library.read_photo(face.id)
+
+
+def test_a_forgotten_face_stays_erased_when_its_photo_gets_new_metadata(named):
+    photo = named.add("both.jpg", ("Ada", 1), ("Bob", 1))
+    named.scan()
+    named.gallery.forget("Ada")
+    write_regions(photo, (2 * TILE, HEIGHT), {"Ada": (0.19, 0.47, 0.2, 0.42)})
+    (named.folder / "both.xmp").write_bytes(b"<broken")
+    report = named.scan()
+    assert (report.changed, report.faces, report.failures, len(report.notes)) == (1, 1, [], 1)
+    assert [face.name for face in named.library.faces_in(photo)] == ["Bob"]
+    assert [person.name for person in named.gallery.people()] == ["Bob"]

@@ -41,8 +41,8 @@ def command(
         check_folders(list(map(str, folders)), {})  # so that a mistyped folder leaves no gallery behind
     with Gallery(gallery_path, method=method) as gallery, progress_bar() as progress:
         report = Library(gallery).scan(folders, exclude=exclude, progress=progress)
-    for failure in report.failures:
-        note(failure.message)
+    for message in [*(failure.message for failure in report.failures), *report.notes]:
+        note(message)
     for folder in report.unplugged:
         note(f"{folder}: is out of reach or empty; its photos are kept, as its disk may be unplugged")
     if report.notice:

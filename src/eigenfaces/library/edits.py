@@ -14,7 +14,6 @@ from eigenfaces.library.examples import Example, cut_faces, varied_faces
 from eigenfaces.library.keeper import Keeper
 from eigenfaces.recognition.scanned_names import given_person
 from eigenfaces.runtime.progress import Progress
-from eigenfaces.sources.inputs import Failure
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.collection import KEPT_OUT, NO_GROUP, Collection, StoredFace, Verdict
 from eigenfaces.store.records import StoredPicture, digest
@@ -108,7 +107,7 @@ def undo(keeper: Keeper, edit: Edit) -> None:
                 collection.save_clusters([(face, cluster)])
 
 
-def enrol_tags(keeper: Keeper, failures: list[Failure], progress: Progress | None) -> int:
+def enrol_tags(keeper: Keeper, notes: list[str], progress: Progress | None) -> int:
     """Take over the names that scans have read from XMP. Returns the number of faces that got one."""
     database = keeper.writer.database
     with database.read() as records:
@@ -134,7 +133,7 @@ def enrol_tags(keeper: Keeper, failures: list[Failure], progress: Progress | Non
         for name, faces in tagged.items():
             if not _assign(change, edit, faces, name, "tag", examples[name]):
                 file = next(iter(change.records.collection.photos.paths(faces[0].photo)), name)
-                failures.append(Failure(file, f"{file}: {_cannot_enrol(name)}"))
+                notes.append(f"{file}: {_cannot_enrol(name)}")
         change.records.collection.clear_tags(tags)
     return edit.faces
 

@@ -33,6 +33,8 @@ _COMMIT_SECONDS = 2.0
 _GRACE_SECONDS = 30 * 24 * 3600
 # The thumbnails of one face before and after an edit of its photo correlate at least so well.
 _SAME_SHOT = 0.93
+# A forgotten face has no thumbnail, so its boxes must overlap this much.
+_SAME_PLACE = 0.9
 
 
 @dataclass
@@ -50,6 +52,7 @@ class ScanReport:
     tagged: int = 0  # faces that took a name from XMP
     unplugged: list[str] = field(default_factory=list)  # folders whose photos are kept although out of reach
     failures: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # such as sidecars that could not be read
     notice: str | None = None  # of a fallback to another method
 
 
@@ -61,8 +64,8 @@ class _Result(NamedTuple):
     geometry: Geometry | None = None
     faces: Sequence[PackedFace] = ()
     packets: Sequence[tuple[str, Packet]] = ()  # with their files, the weightiest first
-    problems: Sequence[str] = ()
-    is_unreadable: bool = False
+    notes: Sequence[str] = ()
+    problem: str | None = None
 
 
 def scan(
@@ -81,7 +84,7 @@ def scan(
         intake.take(found.tasks, progress)
         copies = intake.copies
     _finish(keeper, found, copies, report)
-    report.tagged = enrol_tags(keeper, report.failures, progress)
+    report.tagged = enrol_tags(keeper, report.notes, progress)
     keeper.catch_up(progress)
     return report
 
@@ -112,13 +115,13 @@ class _Intake:
             self._commit(waiting)
 
     def _read(self, task: Task) -> _Result:
-        packets, problems = [], []
+        packets, notes = [], []
         for sidecar in task.sidecars:
             try:
                 packets.append((sidecar, read_sidecar(sidecar)))
             except InputError as error:
-                problems.append(f"{error}; its names were not read")
-        result = _Result(task, packets=packets, problems=problems)
+                notes.append(f"{error}; its names were not read")
+        result = _Result(task, packets=packets, notes=notes)
         if task.is_same_file:
             return result
         try:
@@ -129,7 +132,7 @@ class _Intake:
             picture = self._packer.framing.load(content, task.path, self._reader.wants)
             faces = self._packer.pack(self._reader.find(picture))
         except (InputError, MissingExtraError) as error:
-            return _Result(task, problems=[str(error)], is_unreadable=True)
+            return _Result(task, problem=str(error))
         if faces and picture.xmp:
             # Cameras write flawed packets, which the user can do nothing about.
             with suppress(InputError):
@@ -140,9 +143,11 @@ class _Intake:
 
     def _commit(self, results: Sequence[_Result]) -> None:
         for result in results:
-            self._report.failures += [Failure(result.task.path, problem) for problem in result.problems]
+            self._report.notes += result.notes
+            if result.problem:
+                self._report.failures.append(Failure(result.task.path, result.problem))
         # A file that cannot be read just now keeps what is known of it, and is tried again next time.
-        if readable := [result for result in results if not result.is_unreadable]:
+        if readable := [result for result in results if not result.problem]:
             with self._database.write() as records:
                 for result in readable:
                     self._store(records.collection, result)
@@ -164,13 +169,14 @@ class _Intake:
             report.changed += 1
             photos.mark_lost([earlier.photo], int(time.time()))
             if not is_copy:
+                report.faces -= _erase_again(collection, earlier.photo, photo)
                 _carry_over(collection, earlier.photo, photo)
         elif is_copy:
             self.copies.append(photo)
         else:
             report.added += 1
         if result.packets:
-            report.failures += _offer_tags(collection, photo, result.packets)
+            report.notes += _offer_tags(collection, photo, result.packets)
 
     def _add_photo(self, collection: Collection, result: _Result, geometry: Geometry) -> int:
         photo = collection.add_photo(result.digest, geometry)
@@ -184,6 +190,18 @@ class _Intake:
 def _reader_for(packer: FacePacker) -> Reader:
     """Cuts a portrait for the thumbnail, and aligns the crop finely only if that is what is judged."""
     return Reader(packer.framing, packer.extractor, to_keep=packer.extractor.wants == "crop")
+
+
+def _erase_again(collection: Collection, earlier: int, photo: int) -> int:
+    """Remove the faces of an edited photo that lie just where forgotten ones did. Returns their number."""
+    erased = [area_of(box, collection.photos.geometry(earlier)) for box in collection.erased_boxes(earlier)]
+    geometry, count = collection.photos.geometry(photo), 0
+    for face in collection.faces_in(photo):
+        if any(area.overlap(area_of(face.box, geometry)) >= _SAME_PLACE for area in erased):
+            collection.remove_faces([face.id])
+            collection.note_erased(photo, face.box)
+            count += 1
+    return count
 
 
 def _carry_over(collection: Collection, earlier: int, photo: int) -> None:
@@ -203,16 +221,16 @@ def _carry_over(collection: Collection, earlier: int, photo: int) -> None:
             del old[best]
 
 
-def _offer_tags(collection: Collection, photo: int, packets: Sequence[tuple[str, Packet]]) -> list[Failure]:
+def _offer_tags(collection: Collection, photo: int, packets: Sequence[tuple[str, Packet]]) -> list[str]:
     """Give each named region to the face that it overlaps most, unless a weightier packet named that face."""
-    geometry, failures, named = collection.photos.geometry(photo), [], set[int]()
+    geometry, notes, named = collection.photos.geometry(photo), [], set[int]()
     areas = {face.id: area_of(face.box, geometry) for face in collection.faces_in(photo)}
     for file, packet in packets:
         try:
             with explained(file):
                 regions = packet.given_regions(collection.signature(), stored_size(geometry))
         except InputError as error:
-            failures.append(Failure(file, str(error)))
+            notes.append(f"{error}; its names were not read")
             continue
         pairs = [
             (region.area.overlap(area), face, region)
@@ -226,7 +244,7 @@ def _offer_tags(collection: Collection, photo: int, packets: Sequence[tuple[str,
                 collection.offer_tag(face, region.name)
                 named.add(face)
             used.add(region)
-    return failures
+    return notes
 
 
 def _finish(keeper: Keeper, found: Survey, copies: Sequence[int], report: ScanReport) -> None:

@@ -35,7 +35,7 @@ class _Limits(NamedTuple):
 
 _DEEP = _Limits(0.36, 0.025)
 # In unposed photos, a shared pose or light makes two people's local features alike.
-_LOCAL_CROPS, _LOCAL_PHOTOS = _Limits(0.04, 0.012), _Limits(0.08, 0.012)
+_LOCAL_CROPS, _LOCAL_PHOTOS = _Limits(0.04, 0.012), _Limits(0.12, 0.015)
 
 # From features (n, d) to what `cluster` takes: vectors (n, k) and penalties (n,).
 _Embedding = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]

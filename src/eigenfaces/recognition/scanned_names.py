@@ -62,7 +62,13 @@ def given_person(verdicts: Mapping[int, Verdict]) -> int | None:
 def _judge(snapshot: Snapshot, collection: Collection) -> list[object]:
     """All that the stored names depend on, but for the verdicts."""
     features, settings = snapshot.extractor and snapshot.extractor.identity, snapshot.settings
-    return [snapshot.revision, features, settings.false_accept_rate, settings.threshold, _halvings(collection)]
+    return [
+        snapshot.revision,
+        features,
+        settings.false_accept_rate,
+        settings.threshold,
+        _halvings(collection),
+    ]
 
 
 def _halvings(collection: Collection) -> int:

@@ -22,6 +22,9 @@ SCHEMA = (
     "CREATE TABLE face_thumbnails (id INTEGER PRIMARY KEY, content BLOB NOT NULL, checksum INTEGER NOT NULL)",
     "CREATE TABLE verdicts (face INTEGER NOT NULL, person INTEGER NOT NULL, kind TEXT NOT NULL,"
     " PRIMARY KEY (face, person))",
+    "CREATE TABLE erased_faces (photo INTEGER NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL,"
+    " width INTEGER NOT NULL, height INTEGER NOT NULL)",
+    "CREATE INDEX erased_faces_by_photo ON erased_faces (photo)",
     "CREATE INDEX faces_by_photo ON faces (photo)",
     "CREATE INDEX faces_by_person ON faces (person, cluster)",
     "CREATE INDEX faces_to_judge ON faces (photo) WHERE NOT is_judged",
@@ -108,10 +111,11 @@ class Collection:
         return photo
 
     def expired_photos(self, before: int) -> list[int]:
-        """Those that went missing before this time, and on whose faces the user has said nothing."""
+        """Those that went missing before this time, and hold nothing of the user's: no yes, no or erasure."""
         rows = self._run(
             "SELECT id FROM photos WHERE lost < ? AND NOT EXISTS (SELECT 1 FROM faces JOIN verdicts"
-            " ON face = faces.id WHERE photo = photos.id AND kind IN ('yes', 'no'))",
+            " ON face = faces.id WHERE photo = photos.id AND kind IN ('yes', 'no'))"
+            " AND id NOT IN (SELECT photo FROM erased_faces)",
             (before,),
         )
         return [photo for (photo,) in rows]
@@ -276,13 +280,23 @@ class Collection:
     def erase_person(self, person: int) -> int:
         """Remove the faces that were last judged to be a person's, and every verdict on them.
 
-        Returns the number of faces. Their photos stay known, so that a scan does not read them again.
+        Returns the number of faces. Their photos and boxes stay known, so that no scan brings them back.
         """
         query = "SELECT id FROM faces WHERE ifnull(person, resembles) = ?"
         faces = [face for (face,) in self._run(query, (person,))]
+        self._run_many(
+            "INSERT INTO erased_faces SELECT photo, x, y, width, height FROM faces WHERE id = ?",
+            ((face,) for face in faces),
+        )
         self.remove_faces(faces)
         self._run("DELETE FROM verdicts WHERE person = ?", (person,))
         return len(faces)
+
+    def erased_boxes(self, photo: int) -> list[Sequence[int]]:
+        return self._run("SELECT x, y, width, height FROM erased_faces WHERE photo = ?", (photo,)).fetchall()
+
+    def note_erased(self, photo: int, box: Sequence[int]) -> None:
+        self._run("INSERT INTO erased_faces VALUES (?, ?, ?, ?, ?)", (photo, *box))
 
     def move_person(self, old: int, new: int) -> None:
         """Merge two people. "Not old" and "new" can stand on one face, and then "new" is kept."""
