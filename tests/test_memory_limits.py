@@ -16,7 +16,7 @@ def run_limited(option, megabytes, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize(("option", "least"), [("-v", 300), ("-d", 200)])
+@pytest.mark.parametrize(("option", "least"), [("-v", 350), ("-d", 250)])
 def test_the_command_works_at_its_least_memory_and_refuses_below_it(faces_folder, tmp_path, option, least):
     enroll = ["-m", "eigenfaces", "enroll", tmp_path / "g.gallery", faces_folder, "--crops"]
     refused = run_limited(option, 100, *enroll)

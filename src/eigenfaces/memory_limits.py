@@ -23,7 +23,7 @@ class Amounts(NamedTuple):
 _LIMIT_NAMES = ("ulimit -v", "ulimit -d", "its container or cgroup")
 # In megabytes, on one thread, with a margin. "base" is any command; the others are extras.
 _LEAST = {
-    "base": Amounts(300, 200, 150),
+    "base": Amounts(350, 250, 200),
     "plots": Amounts(400, 300, 250),
     "photos": Amounts(750, 450, 350),
     "video": Amounts(950, 550, 400),
