@@ -2,6 +2,7 @@
 
 Clients identify the lfw-158 probes, and every 200th request enrols a newcomer. Afterwards the library replays
 the enrolments: each reply must equal its answer in a state that the gallery had while the request was open.
+Then the requests of the Photos view are timed on a generated collection.
 """
 
 import json
@@ -21,10 +22,12 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
+import httpx
 import numpy as np
 
 from benchmarks import measure
-from eigenfaces import Gallery
+from benchmarks.library import generated_collection
+from eigenfaces import Gallery, Library
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.parallel import usable_cores
@@ -95,10 +98,25 @@ def by_library(gallery: Gallery) -> Callable[[Job], Any]:
 
 
 @contextmanager
-def by_service(gallery: Path) -> Iterator[Callable[[Job], Any]]:
-    """Start the command on a free port. Each client's thread keeps one connection."""
+def serve(gallery: Path) -> Iterator[int]:
+    """Run the command on a free port, and give the port."""
     command = [sys.executable, "-m", "eigenfaces", "serve", str(gallery), "--port", "0"]
     environment = {key: value for key, value in os.environ.items() if key != "EIGENFACES_TOKEN"}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            greeting = server.stderr.readline()
+            if not (found := re.search(r"127\.0\.0\.1:(\d+)", greeting)):
+                sys.exit(greeting + server.stderr.read())
+            threading.Thread(target=sys.stderr.writelines, args=(server.stderr,), daemon=True).start()
+            yield int(found[1])
+        finally:
+            server.terminate()
+            server.wait()
+
+
+@contextmanager
+def by_service(gallery: Path) -> Iterator[Callable[[Job], Any]]:
+    """Each client's thread keeps one connection."""
     connections: dict[int, HTTPConnection] = {}
 
     def send(job: Job) -> Any:
@@ -115,19 +133,12 @@ def by_service(gallery: Path) -> Iterator[Callable[[Job], Any]]:
             return None
         return reply if response.status == 200 else None
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+    with serve(gallery) as port:
         try:
-            greeting = server.stderr.readline()
-            if not (found := re.search(r"127\.0\.0\.1:(\d+)", greeting)):
-                sys.exit(greeting + server.stderr.read())
-            port = int(found[1])
-            threading.Thread(target=sys.stderr.writelines, args=(server.stderr,), daemon=True).start()
             yield send
         finally:
             for connection in connections.values():
                 connection.close()
-            server.terminate()
-            server.wait()
 
 
 def _form(job: Job) -> bytes:
@@ -203,9 +214,42 @@ def rows(gallery: Path, jobs: Sequence[Job], clients: int) -> Iterator[measure.R
     yield measure.Row("Wait to identify: median, 99%, longest", ", ".join(map(measure.duration, waits)))
 
 
+def browsing(path: Path, photo: Path, faces: int) -> Iterator[measure.Row]:
+    """The waits of somebody who opens the Photos view, and then its largest group."""
+    with Gallery(path, photos=True) as gallery:
+        gallery.enroll("Ada", photo)
+        generated_collection(gallery, "Ada", faces)
+        Library(gallery).overview()  # as the end of a scan does
+    with (
+        serve(path) as port,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", trust_env=False, timeout=300) as client,
+    ):
+
+        def get(route: str = "", **query: Any) -> Any:
+            return client.get(f"collection{route}", params=query).raise_for_status().json()
+
+        def overview() -> None:
+            get("/thumbnails", face=[group["cover"] for group in get()["groups"][:28]])
+
+        def album() -> None:
+            page = get("/faces", group=largest["id"], limit=120, offset=largest["faces"] // 2)
+            get("/thumbnails", face=[face["id"] for face in page])
+
+        largest = get()["groups"][0]
+        yield measure.Row(
+            f"Photos view of {faces:,} faces: people and groups",
+            measure.duration(measure.median_time(overview)),
+        )
+        yield measure.Row(
+            f"120 faces of a group of {largest['faces']:,}", measure.duration(measure.median_time(album))
+        )
+
+
 def main() -> None:
     parser = measure.parser(__doc__)
-    parser.add_argument("--requests", type=int, default=10_000)
+    parser.add_argument("--requests", type=int, default=3000)
+    parser.add_argument("--method", help="By default, that of a new gallery.")
+    parser.add_argument("--faces", type=int, default=50_000, help="In the collection; 0 leaves it out.")
     parser.add_argument("--clients", type=int, default=16)
     options = parser.parse_args()
     lists = options.data / "protocols" / "lfw-158"
@@ -213,7 +257,7 @@ def main() -> None:
         [entry.path for entry in collect([lists / name]).entries] for name in ("probe.csv", "strangers.csv")
     )
     with tempfile.TemporaryDirectory() as folder:
-        with Gallery(Path(folder, "people.gallery")) as gallery:
+        with Gallery(Path(folder, "people.gallery"), method=options.method) as gallery:
             gallery.enroll_all(lists / "enroll.csv")
             # A photo without one clear subject would rightly be refused.
             newcomers = (
@@ -221,6 +265,8 @@ def main() -> None:
             )
             jobs = plan(probes, newcomers, options.requests)
         measure.report(rows(gallery.path, jobs, options.clients))
+        if options.faces:
+            measure.report(browsing(Path(folder, "photos.gallery"), probes[0], options.faces))
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ async def attendance(service: Served, batches: Batches, batch: str) -> Any:
     photos = await _judged_anew(service, batches.use(batch))
     matches = [match for number in sorted(photos) for match in photos[number].matches]
     taken = await service.query(lambda: roll_call(service.gallery.snapshot(), matches))
-    return taken.to_json() | {"csv": taken.to_csv()}
+    return taken.to_json() | {"csv": taken.to_csv_bytes().decode()}
 
 
 @router.delete("/{batch}", status_code=204)

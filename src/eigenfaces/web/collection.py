@@ -64,11 +64,10 @@ async def thumbnails(
 
 @router.get("/photo", response_model=schemas.Preview)
 async def photo(service: Served, face: schemas.Id) -> Any:
-    """The scanned photo that a face is in, upright and reduced."""
-    path = (await service.browse(lambda: service.library.face(face))).file
+    """The scanned photo that a face is in, upright and reduced. 404 if its file has changed since."""
 
     def read() -> dict[str, Any]:
-        picture = load_picture(path, base_name(path))
+        picture = load_picture(service.library.read_photo(face), "the photo")
         return {"size": picture.size, "picture": jpeg_url(picture, _PHOTO_SIDE)}
 
     return await service.query(read)

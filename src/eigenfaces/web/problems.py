@@ -20,6 +20,8 @@ _QUOTED_CAUSES = 5
 _EARLIER_SOURCE = re.compile(r"(?<=the same picture) \(.*\)(?= is already)", re.DOTALL)
 # Advice to use one of the command's options is of no use to a client.
 _OPTION_ADVICE = re.compile(r"; [^;]* --[a-z][a-z-]+( N)?$")
+# A message about a scanned photo starts with its whole path.
+_LEADING_FOLDERS = re.compile(r"^(?:[A-Za-z]:)?[/\\](?:.*?[/\\])??(?=[^/\\]*: )")
 
 
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
@@ -40,7 +42,9 @@ def without_paths(message: str, gallery: Gallery) -> str:
     )
     for path, words in places:
         message = message.replace(f"{path}: ", f"{words}: ") if path else message
-    return _OPTION_ADVICE.sub("", _EARLIER_SOURCE.sub("", message))
+    for unwanted in (_EARLIER_SOURCE, _OPTION_ADVICE, _LEADING_FOLDERS):
+        message = unwanted.sub("", message)
+    return message
 
 
 def explain_errors(app: FastAPI, gallery: Gallery) -> None:
