@@ -8,9 +8,10 @@ from sklearn import metrics as sk
 
 from eigenfaces import Gallery
 from eigenfaces.errors import InputError
-from eigenfaces.evaluation import enrolment, evaluate
+from eigenfaces.evaluation import evaluate
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.methods import METHOD_NAMES
+from eigenfaces.recognition import transient
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +79,8 @@ def test_answers_and_figures_are_those_of_a_gallery(sides, method, tmp_path):
 
 
 def test_no_fold_is_fitted_on_its_probes(faces_folder, monkeypatch):
-    fitted, fit = [], enrolment.fit_recogniser
-    monkeypatch.setattr(enrolment, "fit_recogniser", lambda *a, **k: fitted.append(a[2]) or fit(*a, **k))
+    fitted, fit = [], transient.fit_recogniser
+    monkeypatch.setattr(transient, "fit_recogniser", lambda *a, **k: fitted.append(a[2]) or fit(*a, **k))
     (result,) = evaluate(faces_folder, folds=2, hold_out=2, methods="eigenfaces").results
     assert len({trial.probe.file for trial in result.trials}) == len(result.trials) == 24
     for trial in result.trials:

@@ -64,7 +64,8 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
         detector = f"; faces in photos are found by {summary['detector']}" if summary["detector"] else ""
         yield "Takes", "{} at {}x{}{}".format(summary["mode"], *summary["size"], detector)
     components = "" if summary["components"] is None else f", {counted(summary['components'], 'component')}"
-    yield "Method", Settings(summary["method"], summary["features"]).title + components
+    note = summary["components_note"] or ""
+    yield "Method", Settings(summary["method"], summary["features"]).title + components + note
     if summary["false_accept_rate"]:
         yield "False-accept rate", f"{100 * summary['false_accept_rate']:g}% of strangers"
     if summary["threshold"] is None and summary["threshold_basis"]:

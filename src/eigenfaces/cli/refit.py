@@ -36,5 +36,9 @@ def command(gallery_path: Path, **settings: Any) -> None:
         for line in gallery.refit(**settings, progress=progress):
             note(line)
         state = gallery.snapshot()
-    components = f", with {counted(state.recogniser.components, 'component')}" if state.names else ""
+    components = ""
+    if state.names:
+        components = (
+            f", with {counted(state.components, 'component')}{state.recogniser.scorer.lesson.components}"
+        )
     say(f"Fitted {state.settings.title} to {counted(len(state.names), 'person', 'people')}{components}.")

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.calibration.quality import flaws, shows_several_people
-from eigenfaces.calibration.recogniser import fit_recogniser
 from eigenfaces.evaluation.cutting import Cut, stacked
 from eigenfaces.imaging.face import Face
-from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.reading import detected_widths
 from eigenfaces.recognition.setup import Setup
-from eigenfaces.recognition.snapshot import Model, Snapshot
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.recognition.transient import fit_snapshot
 from eigenfaces.sampling import thinned
 from eigenfaces.sources.inputs import Failure
 
@@ -65,34 +64,8 @@ def faces_of(cuts: Iterable[Cut]) -> list[Face]:
 
 def enrol(people: People, setup: Setup) -> Snapshot:
     """Fit and calibrate."""
-    settings, framing, extractor = setup.settings, setup.framing, setup.extractor
-    (cuts, labels), album = flattened(people), _Album(people, setup)
-    has_crops = framing and extractor.wants == "crop"
-    recogniser, rows = fit_recogniser(
-        str(settings.method),
-        extractor,
-        stacked(cuts, extractor),
-        labels,
-        crops=np.array([cut.sample.crop for cut in cuts]) if has_crops else None,
-        framing=framing,
-        components=settings.components,
-    )
-    templates = Templates.stack(rows, lambda person: extractor.vectors(album.features_of(person)))
-    return Snapshot(settings, list(people), framing, extractor, Model(recogniser, templates, album))
-
-
-class _Album:
-    def __init__(self, people: People, setup: Setup) -> None:
-        self._people, self._extractor = list(people.values()), setup.extractor
-
-    def crops_of(self, person: int) -> np.ndarray:
-        return np.array([face.crop for face in self.faces_of(person)])
-
-    def faces_of(self, person: int) -> list[Face]:
-        return faces_of(self._people[person])
-
-    def features_of(self, person: int) -> np.ndarray:
-        return stacked(self._people[person], self._extractor)
+    features = [stacked(own, setup.extractor) for own in people.values()]
+    return fit_snapshot(setup, list(people), [faces_of(own) for own in people.values()], features)
 
 
 def _failure(cut: Cut, cause: str) -> Failure:

@@ -21,6 +21,13 @@ class Estimate:
     count: int
     spread: float | None = None  # the standard deviation of the value over repeated splits
 
+    @property
+    def band(self) -> tuple[float, float]:
+        """What to draw around the value: the interval or, over repeated splits, a deviation either way."""
+        if self.spread is None:
+            return self.low, self.high
+        return self.value - self.spread, self.value + self.spread
+
     def __str__(self) -> str:
         if self.spread is not None:
             return f"{100 * self.value:.1f}% ± {100 * self.spread:.1f}"

@@ -82,7 +82,10 @@ def evaluate_pairs(
             scorer, same = _fit(people, setup), np.array([pair.same for pair in tuning])
             threshold = best_threshold(_scores(scorer, setup.extractor, tuning, cuts), same)
             _record(tally, tested, cuts, _scores(scorer, setup.extractor, tested, cuts), threshold, fold + 1)
-            tally.components, tally.is_promised = max(tally.components, scorer.components), False
+            tally.components, tally.is_promised = (
+                max(tally.components, _components(scorer, setup, people)),
+                False,
+            )
     results = tuple(tally.verification() for tally in tallies)
     rate, trials = tallies[0].settings.false_accept_rate, results[0].trials
     others = len(tallies[0].strangers)
@@ -132,6 +135,12 @@ def _fit(people: People, setup: Setup) -> Scorer:
     sample = fitted_sample(labels, kind.sample_size)
     vectors = setup.extractor.vectors(stacked([cuts[index] for index in sample], setup.extractor))
     return kind.fit(vectors, np.unique(labels[sample], return_inverse=True)[1], setup.settings.components)
+
+
+def _components(scorer: Scorer, setup: Setup, people: People) -> int:
+    """How many take part in a score against one picture."""
+    vectors = setup.extractor.vectors(stacked(next(iter(people.values()))[:1], setup.extractor))
+    return scorer.components_used(Templates.stack([scorer.template(vectors)], lambda _: vectors))
 
 
 def _scores(

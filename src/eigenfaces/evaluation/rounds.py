@@ -13,6 +13,7 @@ from eigenfaces.evaluation.metrics import ranks_of
 from eigenfaces.evaluation.results import Duplicate, Evaluation, Result, Trial
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.evaluation.tally import Tally, over_repeats, titles_of
+from eigenfaces.methods import METHODS
 from eigenfaces.models.scorer import BATCH
 from eigenfaces.recognition.setup import Setup
 from eigenfaces.runtime.progress import Progress
@@ -72,7 +73,11 @@ def run_splits(
         titles_of(results, rate, promised),
         tuple(duplicates.found),
         tuple(dict.fromkeys(failures)),
-        (*_rate_notes(results, tally, rate), *_count_notes(tally, duplicates.found, inputs, splits)),
+        (
+            *_component_notes(setups),
+            *_rate_notes(results, tally, rate),
+            *_count_notes(tally, duplicates.found, inputs, splits),
+        ),
     )
 
 
@@ -93,7 +98,7 @@ def _ask(
 ) -> None:
     """Enrol the people, and add their gallery's answers to the tally."""
     gallery, random = enrol(people, setup), np.random.default_rng(fold)
-    tally.components = max(tally.components, gallery.recogniser.components)
+    tally.components = max(tally.components, gallery.components)
     tally.people = max(tally.people, len(people))
     tally.is_promised &= gallery.promised_rate is not None
     columns = {name: column for column, name in enumerate(people)}
@@ -143,6 +148,12 @@ def _why_none(failures: Sequence[Failure], duplicates: Collection[Duplicate]) ->
     if failures:
         return failures[0].message
     return "somebody needs two pictures under one label, one to enrol and one to recognise"
+
+
+def _component_notes(setups: Sequence[Setup]) -> Iterator[str]:
+    for method in dict.fromkeys(str(setup.settings.method) for setup in setups):
+        if note := METHODS[method].scorer_class().lesson.components:
+            yield f"The components of {method} are those{note.removeprefix(',')}."
 
 
 def _rate_notes(results: Sequence[Result], tally: Tally, rate: float) -> Iterator[str]:

@@ -25,6 +25,11 @@ class DeepFeatures(Extractor):
     """
 
     name = "deep"
+    summary = "the network's 128 numbers for this face"
+    description = (
+        "Each face is aligned and shown, in colour, to SFace, a pretrained network that describes it by 128"
+        " numbers. They change little with pose, light and age."
+    )
     wants = "portrait"
     is_stored = True
     identity = f"sface-{NETWORKS['sface'].sha256[:16]}"

@@ -18,6 +18,9 @@ class Extractor(ABC):
     """Describes faces by numbers that depend on nothing fitted. Picklable and thread-safe."""
 
     name: ClassVar[str]
+    # For explanations and reports: what is compared of a face, in a few words and in a sentence.
+    summary: ClassVar[str] = "its own numbers"
+    description: ClassVar[str] = "Each vector comes from a model of your own."
     # Which of a face's two images it reads.
     wants: ClassVar[Literal["crop", "portrait"]] = "crop"
     # Whether features take so long to compute that a gallery stores them.

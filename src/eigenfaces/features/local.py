@@ -29,6 +29,11 @@ class LocalFeatures(Extractor):
     """Edges and texture in a grid of cells. They need no pretrained model."""
 
     name = "local"
+    summary = "its edges and texture"
+    description = (
+        "A picture is described by numbers for the edges and texture in each small patch, which change less"
+        " with the light than pixels do."
+    )
     least_width = 20
     same_shot = 0.89
 

@@ -10,6 +10,8 @@ from eigenfaces.imaging.face import Face
 
 class Pixels(Extractor):
     name = identity = "pixels"
+    summary = "its grey pixels"
+    description = "A picture is described by its grey pixels, a number for each."
     is_pixels = True
 
     def describe(self, images: np.ndarray) -> np.ndarray:

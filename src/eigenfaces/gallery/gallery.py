@@ -188,7 +188,7 @@ class Gallery:
 
     def explain(self, image: ImageLike, *, name: str | None = None) -> "list[Explanation]":
         """The evidence behind each face's answer. With `name`, behind whether it is that person."""
-        from eigenfaces.recognition.explanation import explain
+        from eigenfaces.recognition.explaining import explain
 
         return until_current(lambda: explain(self.snapshot(), image, name))
 

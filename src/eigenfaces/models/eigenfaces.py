@@ -9,6 +9,7 @@ import numpy as np
 from eigenfaces import linalg
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.neighbours import group_distances, nearest
+from eigenfaces.models import lessons
 from eigenfaces.models.flats import CANCELLED
 from eigenfaces.models.scorer import Comparison, Evidence, Projection, Scorer, Templates
 
@@ -21,6 +22,7 @@ class Eigenfaces(Scorer):
     """The residual says whether a crop is a face; the distance between weights says whose."""
 
     name: ClassVar[str] = "eigenfaces"
+    lesson = lessons.EIGENFACES
     # Strangers project anywhere in the space of one or two people, so there the residual must refuse them.
     fewest_strangers: ClassVar[int] = 3
     strangers_residual: ClassVar[float] = 1.0

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from eigenfaces import linalg
+from eigenfaces.models import lessons
 from eigenfaces.models.eigenfaces import DEFAULT_COMPONENTS, Eigenfaces
 from eigenfaces.models.scorer import Projection
 
@@ -51,6 +52,7 @@ class Fisherfaces(Eigenfaces):
     """As eigenfaces, but images are compared along the directions in which people differ most."""
 
     name: ClassVar[str] = "fisherfaces"
+    lesson = lessons.FISHERFACES
 
     directions: np.ndarray  # (k, r), in the face space's weights
 

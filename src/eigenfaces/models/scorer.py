@@ -8,6 +8,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from eigenfaces.linalg.eigenspace import Eigenspace
+from eigenfaces.models import lessons
+
 # `compare` is given at most this many probes at once, which bounds its memory.
 BATCH = 256
 
@@ -55,6 +58,7 @@ class Evidence:
     reconstruction: np.ndarray  # (d,) the vector as the subspace rebuilds it
     # Pairs of vectors (d,) whose dot products add up to the score, or to minus its square for a distance.
     products: Sequence[tuple[np.ndarray, np.ndarray]]
+    coefficients: np.ndarray | None = None  # (n,) of the person's own vectors, in a least-squares fit
 
 
 class Projection(NamedTuple):
@@ -69,6 +73,7 @@ class Scorer(ABC):
     """A fitted, immutable space shared by all people. People join it later through `template`."""
 
     name: ClassVar[str]
+    lesson: ClassVar[lessons.Lesson] = lessons.COSINE
     # `fit` is given a sample of at most this many vectors, and so is each calibration fit.
     sample_size: ClassVar[int] = 3000
     # Calibration calls `fit_like` without each of so many parts of the people, then without some pictures.
@@ -94,6 +99,14 @@ class Scorer(ABC):
     @abstractmethod
     def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
         """About how many numbers the model and all templates hold, for `counts` (p,) rows of `length`."""
+
+    def components_used(self, templates: Templates) -> int:
+        """How many components take part in these people's scores."""
+        return self.components
+
+    def shared_space(self) -> Eigenspace | None:
+        """The one eigenspace that it keeps of everybody's vectors, if it has one."""
+        return getattr(self, "space", None)
 
     def face_space_components(self, *, of_one_person: bool) -> int | None:
         """How many components it keeps of everybody's face space, or of one person's. None if unused."""

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from eigenfaces import linalg
-from eigenfaces.models import flats
+from eigenfaces.models import flats, lessons
 from eigenfaces.models.scorer import Comparison, Evidence, Scorer, Templates
 from eigenfaces.sampling import by_label, thinned
 
@@ -26,6 +26,7 @@ class Subspaces(Scorer):
     """Classes are flats in pixel space. A crowd's are shortlisted in a shared space, then solved."""
 
     name: ClassVar[str] = "subspaces"
+    lesson = lessons.SUBSPACES
 
     origin: np.ndarray  # (d,) the mean picture; measuring from it keeps float32 accurate
     shared: np.ndarray  # (s, d) the shared space's basis; s is 0 unless there is a crowd
@@ -54,6 +55,9 @@ class Subspaces(Scorer):
         if len(counts) < CROWD:
             return length, rows * length
         return (_SHARED_COMPONENTS + 1) * length, rows * _SHARED_COMPONENTS
+
+    def components_used(self, templates: Templates) -> int:
+        return int(np.diff(templates.starts).max()) - 1
 
     def face_space_components(self, *, of_one_person: bool) -> int | None:
         return self.rank if of_one_person else None
@@ -100,15 +104,15 @@ class Subspaces(Scorer):
         return thinned(templates.vectors_of(person), _MOST_CROWD_PICTURES)
 
     def evidence(self, vector: np.ndarray, templates: Templates, person: int) -> Evidence:
-        """The least-squares fit, and what it leaves over."""
-        rows = templates.of(person)
-        if len(self.shared):
-            rows = flats.flat_rows(
-                linalg.fit_eigenspace(self._pictures(templates, person), self.rank), self.origin
-            )
-        centred = vector - self.origin
-        fitted = flats.closest_points(centred[None], rows)[0] + self.origin
-        return Evidence(rows[1:] @ centred, fitted, [(vector - fitted, fitted - vector)])
+        """The least-squares fit ū + Ax̂, where A's columns are the person's vectors less their mean ū."""
+        own = templates.vectors_of(person)
+        used = thinned(np.arange(len(own)), _MOST_CROWD_PICTURES if len(self.shared) else len(own))
+        space = linalg.fit_eigenspace(own[used], self.rank)
+        weights, coefficients = space.project(vector), np.zeros(len(own))
+        # x̂ = A⁺(v − ū). In the basis U, A becomes the pictures' weights, and v − ū the probe's.
+        coefficients[used] = np.linalg.lstsq(space.project(own[used]).T.astype(float), weights)[0]
+        fitted = space.reconstruct(weights)
+        return Evidence(weights, fitted, [(vector - fitted, fitted - vector)], coefficients)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {"origin": self.origin, "shared": self.shared, "rank": np.array(self.rank, np.int64)}

@@ -118,6 +118,10 @@ class StoredAlbum:
     people: Sequence[StoredTemplate]
     revision: int
 
+    def ids_of(self, person: int) -> list[int]:
+        with self._own(person) as (_, ids):
+            return ids
+
     def crops_of(self, person: int) -> np.ndarray:
         with self._own(person) as (records, ids):
             return records.crops(ids, self._pictures_framing().size[::-1])

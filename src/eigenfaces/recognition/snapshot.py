@@ -49,6 +49,8 @@ def nobody_named(name: str) -> NotFoundError:
 class Album(Protocol):
     """Each person's pictures, in one order. May raise `StaleError`."""
 
+    def ids_of(self, person: int) -> list[int]: ...
+
     def crops_of(self, person: int) -> np.ndarray: ...
 
     def faces_of(self, person: int) -> list[Face]: ...
@@ -91,6 +93,11 @@ class Snapshot:
     @property
     def album(self) -> Album:
         return self._fitted().album
+
+    @property
+    def components(self) -> int:
+        """How many components take part in the scores."""
+        return self.recogniser.scorer.components_used(self.templates)
 
     @property
     def likeness_extractor(self) -> Extractor:

@@ -17,6 +17,9 @@ class _Album:
     faces: Sequence[Sequence[Face]]
     features: Sequence[np.ndarray]
 
+    def ids_of(self, person: int) -> list[int]:
+        return list(range(len(self.features[person])))
+
     def crops_of(self, person: int) -> np.ndarray:
         return np.array([face.crop for face in self.faces[person]])
 

@@ -5,9 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
-from eigenfaces.report.overview import Overview, Spectrum
+from eigenfaces.report.overview import Overview, Source, Spectrum, space_of
 from eigenfaces.report.style import (
     BLUE,
     CHART_WIDTH,
@@ -29,13 +28,14 @@ from eigenfaces.sampling import spaced
 from eigenfaces.wording import readable
 
 _MARKERS = "os^DvPXp"
-_DIRECTIONS = {"local": "feature direction", "fisherfaces": "fisherface"}
 
 
-def plot_spectrum(source: Gallery | Overview | FaceSpace) -> Figure:
+def plot_spectrum(source: Source) -> Figure:
     """The eigenvalues and their running share of the variance, with the chosen k."""
     spectrum = (
-        Spectrum.of(source.eigenspace) if isinstance(source, FaceSpace) else Overview.of(source).spectrum
+        Overview.of(source).spectrum
+        if isinstance(source, Gallery | Overview)
+        else Spectrum.of(space_of(source).eigenspace)
     )
     values, kept = spectrum.eigenvalues, spectrum.kept
     if not kept:
@@ -73,8 +73,7 @@ def plot_people(source: Gallery | Overview) -> Figure:
     names = [overview.most_pictured[at] for at in spaced(min(len(positions), 40), len(SERIES))]
     figure = new_figure(CHART_WIDTH, 4.0 + 0.75 * -(-len(names) // 4))
     axes = place(figure, 0.35, 0.1, CHART_WIDTH - 0.45, 3.5)
-    direction = _DIRECTIONS.get(overview.method.name, "eigenface")
-    axes.set(xlabel=f"{direction} 1", ylabel=f"{direction} 2", xticks=[], yticks=[])
+    axes.set(xlabel=f"{overview.direction} 1", ylabel=f"{overview.direction} 2", xticks=[], yticks=[])
     axes.set_aspect("equal", adjustable="datalim")
     for line in (axes.axhline, axes.axvline):
         line(0, color=FAINT, linewidth=0.8, zorder=0)
@@ -96,7 +95,7 @@ def plot_people(source: Gallery | Overview) -> Figure:
             linewidths=0,
         )
         left, top = 0.1 + at % 4 * 1.17, 3.98 + at // 4 * 0.75
-        show(figure, overview.sample[name][0], left + 0.32, top, 0.5, 0.48, colour)
+        show(figure, overview.portraits[name], left + 0.32, top, 0.5, 0.48, colour)
         key = (left + 0.2) / CHART_WIDTH, 1 - (top + 0.24) / figure.get_figheight()
         axes.plot(*key, marker, color=colour, transform=figure.transFigure, clip_on=False)
         write(figure, left + 0.57, top + 0.53, shortened(name, 13), 8.5, ha="center")
@@ -105,17 +104,17 @@ def plot_people(source: Gallery | Overview) -> Figure:
 
 def plot_scores(source: Gallery | Overview) -> Figure:
     """What held-out pictures of enrolled people and of strangers scored, with the threshold."""
-    snapshot = source.snapshot if isinstance(source, Overview) else source.snapshot()
-    calibration = snapshot.recogniser.calibration
+    overview = Overview.of(source)
     figure, axes = chart("score: higher is closer", "share of pictures")
-    scores = {"enrolled people": calibration.genuine, "strangers": calibration.strangers}
-    draw_scores(axes, scores, snapshot.thresholds())
+    scores = dict(zip(("enrolled people", "strangers"), overview.held_out_scores, strict=True))
+    draw_scores(axes, scores, overview.snapshot.thresholds())
     return figure
 
 
 def draw_scores(axes: Axes, scores: dict[str, np.ndarray], thresholds: np.ndarray) -> None:
     """Histograms of the genuine scores and of the others, in that order, and the range of the thresholds."""
     finite = {label: values[np.isfinite(values)] for label, values in scores.items()}
+    thresholds = thresholds[np.isfinite(thresholds)]
     bins = int(np.clip(2.5 * np.sqrt(sum(map(len, finite.values()))), 10, 40))
     edges = np.histogram_bin_edges(np.concatenate([thresholds, *finite.values()]), bins)
     for (label, values), colour in zip(finite.items(), (BLUE, ORANGE), strict=True):

@@ -36,7 +36,11 @@ def _figures(evaluation: Evaluation) -> Element:
     aim = "Thresholds aim at deciding most pairs rightly. " if _is_of_pairs(evaluation.results[0]) else aim
     words: list[Node] = [
         f"Pictures are used as {evaluation.framing}. {aim}"
-        "Under each figure is its 95% confidence interval.",
+        + (
+            "Each figure is a mean over the repeated splits, with its standard deviation."
+            if evaluation.is_repeated
+            else "With each figure is its 95% confidence interval."
+        ),
         *(tag("p", note, class_="aside") for note in evaluation.notes),
     ]
     rows = [
@@ -55,19 +59,22 @@ def _cell(estimate: Estimate | None) -> Node:
     if estimate is None:
         return "–"
     interval = tag("small", f"{100 * estimate.low:.1f}–{100 * estimate.high:.1f}")
-    return tag("span", f"{estimate.value:.1%} ", interval)
+    spread = None if estimate.spread is None else tag("small", f"± {100 * estimate.spread:.1f}")
+    return tag("span", f"{estimate.value:.1%} ", interval if spread is None else spread)
 
 
 def _curves(evaluation: Evaluation) -> list[Element]:
     results, sections = evaluation.results, []
-    if len(results) > len({result.method for result in results}):
+    if len(results) > len({result.method_title for result in results}):
+        swept = "components" if results[0].first is None else "pictures enrolled"
+        band = "one standard deviation either way" if evaluation.is_repeated else "its confidence interval"
         words = [
-            "How the first figure depends on the number of components; the band is its confidence interval.",
+            f"How the first figure depends on the number of {swept}; the band is {band}.",
             "The rest of this page shows each method at its best number. Since these same probes chose it, "
             "that is a little better than new pictures would do.",
         ]
-        figure = drawing(plot_sweep(evaluation), "The first figure against the number of components")
-        sections.append(section("sweep", "Components", words, figure))
+        figure = drawing(plot_sweep(evaluation), f"The first figure against the number of {swept}")
+        sections.append(section("sweep", swept.capitalize(), words, figure))
     if any(result.roc for result in results):
         words = [
             "Each point of a curve is one threshold. Lowering it accepts more comparisons of a picture "
@@ -121,7 +128,7 @@ def _mistake(trial: Trial) -> Element:
     elif trial.outcome == "unknown":
         what = f"{who} refused{'' if trial.is_nearest_right else f'; nearest is {trial.nearest}'}"
     else:
-        what = f"{who}: {'no face found' if trial.probe.crop is None else 'taken for no face'}"
+        what = f"{who}: {'no face found' if trial.nearest is None else 'taken for no face'}"
     scores = None
     if trial.score is not None and trial.threshold is not None:
         scores = tag(
@@ -133,6 +140,8 @@ def _mistake(trial: Trial) -> Element:
         scores,
         tag("span", _short(trial.probe.file)),
     )
+    if trial.probe.crop is None and trial.nearest:  # a vector
+        return tag("figure", caption)
     return tag("figure", tag("div", _face(trial.probe), _face(trial.reference), class_="pair"), caption)
 
 

@@ -1,6 +1,6 @@
 """The curves of an evaluation."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from math import ceil, floor, log10
 from typing import Any
@@ -52,15 +52,26 @@ def plot_ranks(evaluation: Evaluation) -> Figure:
 
 
 def plot_sweep(evaluation: Evaluation) -> Figure:
-    """The headline figure, with its confidence interval, against the number of components."""
-    key = next(iter(evaluation.titles))
-    figure, axes = chart("components", evaluation.titles[key])
-    for results, style in zip(_by_method(evaluation), _styles(), strict=False):
-        results = sorted(results, key=lambda result: result.components_used)
-        counts = [result.components_used for result in results]
-        estimates = [result.figures[key] for result in results]
-        values, lows, highs = np.array([(each.value, each.low, each.high) for each in estimates]).T
-        axes.plot(counts, values, marker="o", markersize=4, label=results[0].method, **style)
+    """The headline figure against the number of components or, if that was swept, of pictures a person.
+
+    The band is its confidence interval or, over repeated splits, one standard deviation either way.
+    """
+    key, by_first = next(iter(evaluation.titles)), evaluation.results[0].first is not None
+    figure, axes = chart(
+        "pictures enrolled for each person" if by_first else "components", evaluation.titles[key]
+    )
+    curves: dict[str, list[tuple[float, ...]]] = {}
+    for result in evaluation.results:
+        title, estimate = (
+            replace(result, first=None).title if by_first else result.method_title,
+            result.figures[key],
+        )
+        curves.setdefault(title, []).append(
+            (result.first or result.components_used, estimate.value, *estimate.band)
+        )
+    for (title, points), style in zip(curves.items(), _styles(), strict=False):
+        counts, values, lows, highs = np.array(sorted(points)).T
+        axes.plot(counts, values, marker="o", markersize=4, label=title, **style)
         axes.fill_between(counts, lows, highs, color=style["color"], alpha=0.12, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     _finish(axes)
@@ -72,19 +83,17 @@ def plot_result_scores(result: Result) -> Figure:
     figure, axes = chart("score: higher is closer", "share of comparisons", height=3.0)
     thresholds = np.array([trial.threshold for trial in result.trials if trial.threshold is not None])
     scores = {"same person": result.genuine, "other people": result.impostor}
-    draw_scores(axes, scores, thresholds[np.isfinite(thresholds)])
+    draw_scores(axes, scores, thresholds)
     return figure
 
 
 def best_of_each_method(evaluation: Evaluation) -> list[Result]:
-    """Where components were swept, the count with the best headline figure."""
-    key = next(iter(evaluation.titles))
-    return [max(results, key=lambda result: result.figures[key].value) for results in _by_method(evaluation)]
-
-
-def _by_method(evaluation: Evaluation) -> list[Sequence[Result]]:
-    methods = dict.fromkeys(result.method for result in evaluation.results)
-    return [[result for result in evaluation.results if result.method == method] for method in methods]
+    """After a sweep, each method's result with the best headline figure."""
+    key, best = next(iter(evaluation.titles)), dict[str, Result]()
+    for result in evaluation.results:
+        if result.figures[key].value > best.setdefault(result.method_title, result).figures[key].value:
+            best[result.method_title] = result
+    return list(best.values())
 
 
 def _styles() -> list[dict[str, Any]]:

@@ -2,13 +2,13 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from eigenfaces.recognition.explanation import Explanation
+from eigenfaces.recognition.panels import Panel, panels
+from eigenfaces.recognition.settings import Settings
 from eigenfaces.report.files import to_png
 from eigenfaces.report.style import (
     BLUE,
@@ -28,32 +28,11 @@ from eigenfaces.wording import readable
 
 # All in inches.
 _WIDTH, _MARGIN, _GAP = 10.0, 0.35, 0.2
-_HEADING, _PANEL, _NOTES, _ROW, _AXIS = 1.15, 2.0, 0.95, 0.56, 0.65
-
-_FOR_AND_AGAINST = LinearSegmentedColormap.from_list("evidence", ["#f06a00", "#ffffff", "#0069e0"])
-
-
-class _Captions(NamedTuple):
-    crop: str
-    reconstruction: str
-    face_test: str
-
-
-_ONE_SPACE = _Captions("its weights\nare compared", "from the eigenfaces", "face space")
-_CAPTIONS = {
-    "eigenfaces": _ONE_SPACE,
-    "fisherfaces": _ONE_SPACE,
-    "subspaces": _Captions(
-        "its pixels\nare compared", "from the subspace\nof {name}", "the nearest subspace"
-    ),
-    "local": _Captions(
-        "its local features\nare compared", "mean of {name}\n(only for the eye)", "a face's layout"
-    ),
-}
+_HEADING, _PANEL, _NOTES, _SUBHEADING, _ROW, _AXIS = 1.35, 1.9, 1.0, 0.75, 0.56, 0.65
 
 
 def plot_explanation(explanations: Explanation | Sequence[Explanation]) -> Figure:
-    """For each face: the crop, its reconstruction, the residual, the regions and the nearest people."""
+    """For each face: what was compared, the regions that the score rests on, and the nearest people."""
     explanations = [explanations] if isinstance(explanations, Explanation) else explanations
     tops = np.cumsum([0, *map(_height, explanations)])
     figure = new_figure(_WIDTH, tops[-1])
@@ -72,83 +51,47 @@ def explanation_png(explanations: Explanation | Sequence[Explanation]) -> bytes:
     return to_png(plot_explanation(explanations), "explanation")
 
 
-def verdict(explanation: Explanation) -> str:
-    """The answer in a few words."""
-    match = explanation.match
-    if match.outcome == "not_a_face":
-        return "No face found" if explanation.crop is None else "Not a face"
-    if match.outcome == "known":
-        return f"Known: {match.name}"
-    return "Unknown" if explanation.subject == match.nearest else f"Not {explanation.subject}"
-
-
 def _height(explanation: Explanation) -> float:
     rows = max(2, len(explanation.neighbours))
-    return _HEADING + _PANEL + (_NOTES + 0.55 + rows * _ROW + _AXIS if explanation.neighbours else 0.6)
+    return _HEADING + _PANEL + (_NOTES + _SUBHEADING + rows * _ROW + _AXIS if explanation.neighbours else 0.6)
 
 
 def _heading(figure: Figure, explanation: Explanation, top: float) -> None:
     colour = OUTCOME_COLOURS[explanation.match.outcome]
-    write(figure, _MARGIN, top + 0.25, shortened(verdict(explanation), 40), 18, color=colour, weight="bold")
-    write(figure, _WIDTH - _MARGIN, top + 0.3, f"method: {explanation.method}", 9, color=MUTED, ha="right")
-    reason = explanation.reason
+    write(figure, _MARGIN, top + 0.25, shortened(explanation.verdict, 40), 18, color=colour, weight="bold")
+    method = Settings(explanation.method, explanation.features).title
+    write(figure, _WIDTH - _MARGIN, top + 0.3, f"method: {method}", 9, color=MUTED, ha="right")
+    write(figure, _MARGIN, top + 0.65, _wrapped(explanation.reason, explanation, 32, 122), 10)
+
+
+def _wrapped(text: str, explanation: Explanation, longest_name: int, width: int) -> str:
     for neighbour in explanation.neighbours:
-        reason = reason.replace(neighbour.name, shortened(neighbour.name, 32))
-    write(figure, _MARGIN, top + 0.65, textwrap.fill(reason, 120), 10)
+        text = text.replace(neighbour.name, shortened(neighbour.name, longest_name))
+    return textwrap.fill(text, width, break_on_hyphens=False)
 
 
 def _panels(figure: Figure, explanation: Explanation, top: float) -> None:
-    box, crop, residual = explanation.match.box, explanation.crop, explanation.residual
-    whole = box == [0, 0, *explanation.picture_size]
-    count = 1 if crop is None else 4 if whole else 5
-    width = (_WIDTH - 2 * _MARGIN + _GAP) / count - _GAP
-    lefts = iter(_MARGIN + (width + _GAP) * np.arange(count))
-
-    def panel(pixels: np.ndarray, title: str, note: str, **style: object) -> tuple[float, ...]:
-        left = next(lefts)
-        write(figure, left + width / 2, top + _PANEL + 0.08, title, 10.5, ha="center", weight="bold")
-        write(figure, left + width / 2, top + _PANEL + 0.3, note, 8.5, ha="center", color=MUTED)
-        return show(figure, pixels, left, top, width, _PANEL, FAINT, **style)
-
-    if not whole:
-        left, upper, wide, _ = panel(explanation.picture, "Picture", "")
-        if box:
+    box, shown = explanation.match.box, panels(explanation)
+    if explanation.picture is not None and box != [0, 0, *explanation.picture_size]:
+        shown.insert(0, Panel("picture", "Picture", "", explanation.picture))
+    shown = shown[:5]
+    width = (_WIDTH - 2 * _MARGIN + _GAP) / max(1, len(shown)) - _GAP
+    for at, (kind, title, note, pixels) in enumerate(shown):
+        middle = _MARGIN + (width + _GAP) * at + width / 2
+        write(figure, middle, top + _PANEL + 0.08, title, 10, ha="center", weight="bold")
+        write(
+            figure,
+            middle,
+            top + _PANEL + 0.3,
+            _wrapped(note, explanation, 20, 26),
+            8.5,
+            ha="center",
+            color=MUTED,
+        )
+        left, upper, wide, _ = show(figure, pixels, middle - width / 2, top, width, _PANEL)
+        if kind == "picture" and box:
             x, y, across, down = np.multiply(box, wide / explanation.picture_size[0])
             outline(figure, left + x, upper + y, across, down, OUTCOME_COLOURS[explanation.match.outcome])
-    if crop is None or residual is None or explanation.regions is None:
-        return
-    name = shortened(explanation.subject or "", 14)
-    captions = _CAPTIONS[explanation.method]
-    panel(crop, "Crop" if whole else "Aligned crop", captions.crop)
-    panel(crop - residual, "Reconstruction", captions.reconstruction.format(name=name))
-    typical = np.sqrt(np.mean(residual**2))
-    panel(
-        residual, "Residual", f"what that misses:\n{typical:.0f} grey levels, RMS", norm=Normalize(-100, 100)
-    )
-    if explanation.regions.max() > 0:
-        note = f"for {name} in blue,\nagainst in orange"
-    else:
-        note = f"orange adds to the\ndistance from {name}"
-    panel(tinted(crop, explanation.regions), "Regions", note)
-
-
-def tinted(crop: np.ndarray, regions: np.ndarray) -> np.ndarray:
-    """A pale crop, coloured by the evidence (h, w, 3)."""
-    smooth = _blurred(regions)
-    colours = _FOR_AND_AGAINST(CenteredNorm(halfrange=np.quantile(np.abs(smooth), 0.99) or 1)(smooth))
-    return colours[..., :3] * (0.5 + 0.5 * crop[..., None] / 255)
-
-
-def _blurred(values: np.ndarray) -> np.ndarray:
-    """Single pixels' parts are too noisy to read as regions."""
-
-    def kernel(size: int) -> np.ndarray:
-        weights = np.exp(
-            -0.5 * ((np.arange(size) - np.arange(size)[:, None]) / (min(values.shape) / 45)) ** 2
-        )
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    return kernel(values.shape[0]) @ values @ kernel(values.shape[1]).T
 
 
 def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
@@ -158,23 +101,35 @@ def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
     width = (7.4 if has_test else _WIDTH - _MARGIN) - left
     is_face = match.outcome != "not_a_face"
     write(figure, _MARGIN, top, "Who is nearest?" + ("" if is_face else "  (not used)"), 10.5, weight="bold")
-    top += 0.55
+    write(
+        figure,
+        _MARGIN,
+        top + 0.24,
+        _wrapped(explanation.score_meaning, explanation, 20, 140),
+        8.5,
+        color=MUTED,
+    )
+    top += _SUBHEADING
     axes = place(figure, left, top, width, rows * _ROW)
     scores, thresholds = np.array([(each.score, each.threshold) for each in neighbours]).T
-    low, high = min(scores.min(), thresholds.min()), max(scores.max(), thresholds.max())
+    drawn = np.concatenate([scores, thresholds[np.isfinite(thresholds)]])
+    low, high = drawn.min(), drawn.max()
     pad = 0.17 * (high - low or abs(high) or 1)
     axes.set(xlim=(low - pad, high + pad), ylim=(rows - 0.5, -0.5), yticks=[])
     axes.set_xlabel("score: higher is closer")
     axes.locator_params(axis="x", nbins=6)
     axes.spines["left"].set_visible(False)
-    edges, steps = [*(np.arange(len(neighbours)) - 0.5), rows - 0.5], [*thresholds, thresholds[-1]]
-    axes.fill_betweenx(edges, steps, high + pad, step="post", color=BLUE, alpha=0.08, linewidth=0)
-    axes.plot(steps, edges, drawstyle="steps-pre", color=INK, linewidth=1.2, linestyle="--")
-    axes.text(thresholds[0], -0.58, f"threshold {readable(thresholds[0])}", ha="center", size=9, color=INK)
+    if np.isfinite(thresholds).all():
+        edges, steps = [*(np.arange(len(neighbours)) - 0.5), rows - 0.5], [*thresholds, thresholds[-1]]
+        axes.fill_betweenx(edges, steps, high + pad, step="post", color=BLUE, alpha=0.08, linewidth=0)
+        axes.plot(steps, edges, drawstyle="steps-pre", color=INK, linewidth=1.2, linestyle="--")
+        axes.text(
+            thresholds[0], -0.58, f"threshold {readable(thresholds[0])}", ha="center", size=9, color=INK
+        )
     for row, neighbour in enumerate(neighbours):
         is_subject = neighbour.name == explanation.subject and is_face
         colour = OUTCOME_COLOURS[match.outcome] if is_subject else MUTED
-        show(figure, neighbour.crop, _MARGIN, top + row * _ROW + 0.02, _ROW, _ROW - 0.04)
+        show(figure, neighbour.seen, _MARGIN, top + row * _ROW + 0.02, _ROW, _ROW - 0.04)
         middle, name = top + (row + 0.5) * _ROW, shortened(neighbour.name, 20)
         write(figure, _MARGIN + _ROW + 0.08, middle, name, va="center", color=colour if is_subject else INK)
         axes.axhline(row, color=FAINT, linewidth=0.8, zorder=0)
@@ -191,13 +146,15 @@ def _neighbours(figure: Figure, explanation: Explanation, top: float) -> None:
             color=colour,
         )
     if explanation.residual_limit is not None and match.residual is not None:
-        space = _CAPTIONS[explanation.method].face_test
+        space = explanation.residual_from
         _face_test(figure, match.residual, explanation.residual_limit, space, top, rows * _ROW)
 
 
 def _face_test(figure: Figure, residual: float, limit: float, space: str, top: float, height: float) -> None:
     left, passed = 8.0, residual <= limit
-    write(figure, left, top - 0.55, f"Face test: {'passed' if passed else 'failed'}", 10.5, weight="bold")
+    write(
+        figure, left, top - _SUBHEADING, f"Face test: {'passed' if passed else 'failed'}", 10.5, weight="bold"
+    )
     axes = place(figure, left, top, _WIDTH - _MARGIN - left, height)
     axes.set(xlim=(0, 1), ylim=(0, 1.3 * max(residual, limit)), xticks=[], yticks=[])
     axes.set_xlabel(f"distance from\n{space}")

@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 from eigenfaces.errors import InputError
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
-from eigenfaces.models.fisherfaces import Fisherfaces
-from eigenfaces.report.overview import Overview
+from eigenfaces.imaging.decode import ImageLike
+from eigenfaces.recognition.reading import SubjectReader, input_of
+from eigenfaces.report.overview import Overview, Source, space_of
 from eigenfaces.report.style import CHART_WIDTH, new_figure, shortened, show, write
+from eigenfaces.training.inputs import pictures_source
 
 _COLUMNS, _GAP, _CAPTION = 4, 0.08, 0.3
 
@@ -22,15 +24,18 @@ class Tile(NamedTuple):
     caption: str
 
 
-def plot_eigenfaces(source: Gallery | Overview | FaceSpace, count: int = 11) -> Figure:
+def plot_eigenfaces(source: Source, count: int = 11) -> Figure:
     """The mean face and the first `count` eigenfaces, each with its share of the variance."""
     return _grid(eigenface_tiles(_space(source), count))
 
 
-def plot_reconstructions(source: Gallery | Overview | FaceSpace, crop: np.ndarray) -> Figure:
-    """A crop (h, w), rebuilt from more and more eigenfaces."""
+def plot_reconstructions(source: Source, crop: ImageLike) -> Figure:
+    """A crop (h, w), or the face in a picture or its file, rebuilt from more and more eigenfaces."""
+    source = Overview.of(source) if isinstance(source, Gallery) else source
     space = _space(source)
-    weights = space.project(np.asarray(crop))
+    if not (isinstance(crop, np.ndarray) and crop.shape == space.shape):
+        crop = _cut(crop, source, space)
+    weights = space.project(crop)
     total = len(weights)
     counts = sorted({0, *np.geomspace(1, total, 6).round().astype(int).tolist()}) if total else [0]
     faces = space.reconstruct(weights * (np.arange(total) < np.array(counts)[:, None]))
@@ -41,9 +46,11 @@ def plot_reconstructions(source: Gallery | Overview | FaceSpace, crop: np.ndarra
 def plot_fisherfaces(source: Gallery | Overview, count: int = 8) -> Figure:
     """The directions that best tell people apart, in a gallery of the method `fisherfaces`."""
     overview = Overview.of(source)
-    if not isinstance(method := overview.method, Fisherfaces):
-        raise InputError(f"the gallery's method is {method.name}, so it has no fisherfaces")
-    faces = (method.directions[:, :count].T @ method.space.basis).reshape(-1, *overview.crops.shape[1:])
+    if not (overview.is_of_pixels and overview.projection and overview.projection.is_discriminant):
+        raise InputError(
+            f"the gallery's method is {overview.snapshot.settings.title}, so it has no fisherfaces"
+        )
+    faces = overview.projection.basis[:count].reshape(-1, *overview.crops.shape[1:])
     tiles = [Tile(as_grey(face), f"fisherface {number}") for number, face in enumerate(faces, 1)]
     return _grid(tiles or eigenface_tiles(overview.space, 0))
 
@@ -51,11 +58,12 @@ def plot_fisherfaces(source: Gallery | Overview, count: int = 8) -> Figure:
 def plot_subspaces(source: Gallery | Overview) -> Figure:
     """The mean and first directions of three people, a row each, in a gallery of the method `subspaces`."""
     overview = Overview.of(source)
-    if not overview.own_spaces:
-        raise InputError(f"the gallery's method is {overview.method.name}, so people have no subspaces")
+    if not (overview.is_of_pixels and overview.own_spaces):
+        method = overview.snapshot.settings.title
+        raise InputError(f"the gallery's method is {method}, so people have no subspaces of pixels")
     shape, tiles = overview.crops.shape[1:], list[Tile | None]()
     for name, space in overview.own_spaces.items():
-        basis = space.basis[: min(_COLUMNS - 1, overview.method.components)].reshape(-1, *shape)
+        basis = space.basis[: min(_COLUMNS - 1, overview.scorer.components)].reshape(-1, *shape)
         tiles.append(Tile(space.mean.reshape(shape), shortened(name, 13)))
         tiles += [Tile(as_grey(face), f"direction {number}") for number, face in enumerate(basis, 1)]
         tiles += [None] * (-len(tiles) % _COLUMNS)
@@ -81,11 +89,21 @@ def _in_grey_levels(faces: np.ndarray, space: FaceSpace) -> np.ndarray:
     return faces if 32 <= brightest <= 255 else faces * (220 / brightest)
 
 
-def _space(source: Gallery | Overview | FaceSpace) -> FaceSpace:
-    space = source if isinstance(source, FaceSpace) else Overview.of(source).space
+def _space(source: Source) -> FaceSpace:
+    space = space_of(source)
     if space.mean.ndim != 2:
         raise InputError(f"the face space holds shape {space.mean.shape}; fit it to (n, h, w) to draw it")
     return space
+
+
+def _cut(image: ImageLike, source: Source, space: FaceSpace) -> np.ndarray:
+    """A gallery finds the face as it would to enrol it. A face space takes the picture whole."""
+    if isinstance(source, Overview) and (framing := source.snapshot.framing):
+        return SubjectReader(framing, None).read(input_of(image)).faces[0].crop
+    if isinstance(image, np.ndarray):
+        return image
+    source_rows, _ = pictures_source([image], space.shape)
+    return source_rows.first(1).reshape(space.shape)
 
 
 def _grid(tiles: Sequence[Tile | None]) -> Figure:

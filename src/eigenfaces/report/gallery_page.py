@@ -7,12 +7,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from eigenfaces.gallery import Gallery
-from eigenfaces.models.eigenfaces import Eigenfaces
 from eigenfaces.outputs import check_output, write_output
 from eigenfaces.report.charts import plot_people, plot_scores, plot_spectrum
 from eigenfaces.report.face_figures import plot_eigenfaces, plot_fisherfaces, plot_subspaces
 from eigenfaces.report.files import is_report
-from eigenfaces.report.lessons import LESSONS
 from eigenfaces.report.overview import Overview
 from eigenfaces.report.page import Node, drawing, page, portrait, section, tag
 from eigenfaces.report.slider import slider
@@ -30,48 +28,64 @@ def write_report(gallery: Gallery, path: str | os.PathLike[str]) -> Path:
     lead = f"What this gallery has learned from {counted(pictures, 'picture')} of {_persons(people)}."
     if len(overview.crops) < pictures:
         lead += f" Shown is a sample: {len(overview.crops)} pictures of {_persons(len(overview.sample))}."
-    parts = (_summary, _eigenfaces, _rebuild, _own_basis, _spectrum, _map, _scores, _people)
+    textbook, own = (_eigenfaces, _rebuild), (_own_basis, _spectrum, _map, _scores, _people)
+    parts = (_summary, *textbook, *own) if overview.uses_eigenfaces else (_summary, *own, *textbook)
     sections = [made for part in parts if (made := part(overview)) is not None]
     return write_output(path, page(gallery.path.name, lead, sections, "slider.js"), is_report)
 
 
 def _summary(overview: Overview) -> Element:
-    snapshot, thresholds = overview.snapshot, overview.snapshot.thresholds()
-    low, high = readable(thresholds.min()), readable(thresholds.max())
-    rate = f"aiming at a false-accept rate of {100 * snapshot.settings.false_accept_rate:.3g}%"
-    origin = rate if snapshot.settings.threshold is None else "set by hand"
+    snapshot, lesson = overview.snapshot, overview.scorer.lesson
     facts = {
-        "Method": overview.method.name,
+        "Method": snapshot.settings.title,
         "Pictures": snapshot.framing.describe() if snapshot.framing else "",
-        "Components": f"{'at most ' * (overview.method.name == 'subspaces')}{overview.method.components}",
-        "Threshold": f"{low if low == high else f'{low} to {high}, by person'}, {origin}",
+        "Components": f"{snapshot.components}{lesson.components}",
+        "Threshold": _threshold(overview),
     }
     rows = [cell for name, fact in facts.items() for cell in (tag("dt", name), tag("dd", fact))]
-    return section("method", "How it decides", [LESSONS[overview.method.name].decision], tag("dl", *rows))
+    words = [
+        snapshot.recogniser.extractor.description,
+        f"{lesson.decision} The best score gives a name if it reaches the threshold.",
+    ]
+    return section("method", "How it decides", words, tag("dl", *rows))
+
+
+def _threshold(overview: Overview) -> str:
+    thresholds, rate = overview.snapshot.thresholds(), overview.snapshot.promised_rate
+    if not np.isfinite(thresholds).all():
+        return "none yet, so nobody is named"
+    low, high = readable(thresholds.min()), readable(thresholds.max())
+    origin = (
+        f"aiming at a false-accept rate of {100 * rate:.3g}%"
+        if rate
+        else "with no false-accept rate promised"
+    )
+    is_raw = overview.snapshot.settings.threshold is not None
+    return f"{low if low == high else f'{low} to {high}, by person'}, {'set by hand' if is_raw else origin}"
 
 
 def _eigenfaces(overview: Overview) -> Element:
     height, width = overview.space.mean.shape
     words: list[Node] = [
+        _whose_space(overview),
         f"A picture of {width} × {height} pixels is one point among {width * height:,} dimensions. "
         "Faces fill very little of that space: they lie close to a flat sheet through their mean.",
         "The eigenfaces are the directions of that sheet: the eigenvectors of the pictures' covariance, at "
         "right angles to each other. Mid-grey is zero; light adds to the mean and dark takes from it. "
         "Under each is its share of the variance.",
         "" if len(overview.space.eigenvalues) else "There are none yet: it takes two different pictures.",
-        _whose_space(overview),
     ]
     figure = drawing(plot_eigenfaces(overview), "The mean face and the first eigenfaces")
     return section("eigenfaces", "The mean face and the eigenfaces", words, figure)
 
 
 def _whose_space(overview: Overview) -> Element | None:
-    if isinstance(overview.method, Eigenfaces):
+    if overview.uses_eigenfaces:
         return None
     return tag(
         "p",
-        f"{LESSONS[overview.method.name].not_pixels} The eigenfaces here and in the slider take no part in "
-        f"its answers: they were fitted for this page, to {counted(len(overview.crops), 'picture')}.",
+        f"This gallery's method is {overview.snapshot.settings.title}. The eigenfaces here and in the slider "
+        f"take no part in its answers: they were fitted for this page, to {counted(len(overview.crops), 'picture')}.",
         class_="aside",
     )
 
@@ -90,7 +104,9 @@ def _rebuild(overview: Overview) -> Element:
 
 
 def _own_basis(overview: Overview) -> Element | None:
-    if overview.method.name == "fisherfaces":
+    if not overview.is_of_pixels:
+        return None
+    if overview.projection and overview.projection.is_discriminant:
         words = (
             "Eigenfaces follow whatever varies most, which is often the light. Fisherfaces are the "
             "mixtures of eigenfaces along which people differ most while each person's own pictures "
@@ -99,7 +115,7 @@ def _own_basis(overview: Overview) -> Element | None:
         return section(
             "basis", "The fisherfaces", [words], drawing(plot_fisherfaces(overview), "Fisherfaces")
         )
-    if overview.method.name == "subspaces":
+    if overview.own_spaces:
         words = (
             "Each row is one person's mean, followed by the first directions in which their own pictures "
             "vary. A person with n pictures has at most n − 1 directions."
@@ -111,7 +127,7 @@ def _own_basis(overview: Overview) -> Element | None:
 
 def _spectrum(overview: Overview) -> Element:
     spectrum = overview.spectrum
-    whose = LESSONS[overview.method.name].spectrum.format(name=overview.most_pictured[0])
+    whose = overview.scorer.lesson.spectrum.format(name=overview.most_pictured[0])
     kept = f"The first k = {spectrum.kept} are kept, with {spectrum.kept_share:.1%} of the variance."
     if spectrum.kept < len(spectrum.eigenvalues):
         kept += " The grey part of the curve is left out."
@@ -130,8 +146,13 @@ def _spectrum(overview: Overview) -> Element:
 
 
 def _map(overview: Overview) -> Element:
+    along = (
+        f"its weights on the method's first two {overview.direction}s"
+        if overview.projection
+        else "its numbers, seen along the two directions in which these people differ most"
+    )
     words = [
-        f"Each point is an enrolled picture, placed by {LESSONS[overview.method.name].positions}. "
+        f"Each point is an enrolled picture, placed by {along}. "
         "The faint lines cross at the mean. A few people are picked out in colour; any others are grey.",
         "Two directions cannot show everything: people who overlap here may lie far apart along the rest.",
     ]
@@ -144,17 +165,17 @@ def _scores(overview: Overview) -> Element:
     calibration, threshold = snapshot.recogniser.calibration, np.median(snapshot.thresholds())
     tallies = [
         f"{(scores >= threshold).sum():,} of {counted(len(scores), 'picture')} of {whom}"
-        for scores, whom in ((calibration.genuine, "enrolled people"), (calibration.strangers, "strangers"))
-        if len(scores)
+        for scores, whom in zip(overview.held_out_scores, ("enrolled people", "strangers"), strict=True)
+        if len(scores) and np.isfinite(threshold)
     ]
     words = [
-        "A model flatters the pictures that it was fitted to. So when the gallery was last fitted, it "
-        "held some out: pictures of enrolled people, scored against themselves, and whole people, scored "
+        "A model flatters the pictures that it was fitted to. So these were held out of the "
+        "fit: pictures of enrolled people, scored against themselves, and whole people, scored "
         "as strangers against whoever was nearest.",
         f"A face gets a name if it reaches the dashed line, as do {' and '.join(tallies)}. "
         "Moving the line to the right refuses more strangers, and more enrolled people too."
         if tallies
-        else "This gallery had too few pictures to hold any out.",
+        else "",
         calibration.basis if snapshot.settings.threshold is None else "The threshold was set by hand.",
         "For a test on pictures that played no part in setting it, run eigenfaces evaluate.",
     ]
@@ -169,7 +190,7 @@ def _people(overview: Overview) -> Element:
     cards = [
         tag(
             "figure",
-            portrait(overview.sample[name][0], ""),
+            portrait(overview.portraits[name], ""),
             tag("figcaption", _breakable(name), tag("span", counted(overview.counts[name], "picture"))),
         )
         for name in (names[at] for at in spaced(len(names), _MOST_PORTRAITS))

@@ -2,28 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from eigenfaces.errors import InputError
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
+from eigenfaces.gallery.spaces import MOST_COMPONENTS
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.solve import fit_eigenspace
-from eigenfaces.models.eigenfaces import Eigenfaces
-from eigenfaces.models.fisherfaces import Fisherfaces
-from eigenfaces.models.local import Local
-from eigenfaces.models.scorer import Scorer
-from eigenfaces.models.subspaces import Subspaces
+from eigenfaces.models.scorer import Projection, Scorer
+from eigenfaces.recognition.reading import as_wanted
 from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sampling import spaced
+from eigenfaces.sources.inputs import Images
 
 _MOST_PICTURES = 400
 _MOST_PIXELS = 50_000_000
 _FEWEST_EACH = 4
 _OWN_SPACES = 3
-# As many as the slider can carry in a page of a few megabytes.
-MOST_COMPONENTS = 200
 
 
 class Spectrum(NamedTuple):
@@ -50,7 +48,11 @@ class Overview:
     snapshot: Snapshot
     counts: dict[str, int]  # everybody's number of pictures
     sample: dict[str, np.ndarray]  # crops (n, h, w) of people spread evenly over the gallery
-    own_spaces: dict[str, Eigenspace]  # for `subspaces`: the whole subspaces of those with most pictures
+    vectors: dict[str, np.ndarray]  # what the scorer sees (n, d) of those crops
+    portraits: dict[str, np.ndarray]  # a picture of each of them, as the method sees it
+    own_spaces: dict[
+        str, Eigenspace
+    ]  # where people have their own: the whole spaces of those with most pictures
 
     @classmethod
     def of(cls, source: "Gallery | Overview") -> "Overview":
@@ -59,25 +61,47 @@ class Overview:
     @classmethod
     def _read(cls, gallery: Gallery) -> Self:
         snapshot = gallery.snapshot()
-        crops_of, names = snapshot.album.crops_of, snapshot.names
+        album, names = snapshot.album, snapshot.names
+        extractor, scorer = snapshot.recogniser.extractor, snapshot.recogniser.scorer
+        if (framing := snapshot.framing) is None:
+            raise InputError(f"{gallery.path}: holds vectors, so it has no pictures to draw")
         counts = {person.name: person.images for person in gallery.people()}
-        room = min(_MOST_PICTURES, max(3 * _FEWEST_EACH, _MOST_PIXELS // crops_of(0)[0].size))
-        whole = sum(counts.values()) <= room
-        people = spaced(len(names), room if whole else room // _FEWEST_EACH)
-        sample = {}
+        room = min(_MOST_PICTURES, max(3 * _FEWEST_EACH, _MOST_PIXELS // int(np.prod(framing.size))))
+        is_whole = sum(counts.values()) <= room
+        people = spaced(len(names), room if is_whole else room // _FEWEST_EACH)
+        sample, vectors, portraits, own_spaces = {}, {}, {}, {}
         for person in people:
-            crops = crops_of(person)
-            sample[names[person]] = crops if whole else crops[spaced(len(crops), room // len(people))]
-        own_spaces = {}
-        if isinstance(snapshot.recogniser.scorer, Subspaces):
+            name, faces = names[person], album.faces_of(person)
+            chosen = spaced(len(faces), room if is_whole else room // len(people))
+            sample[name] = np.array([faces[at].crop for at in chosen])
+            features = (
+                album.features_of(person)[chosen] if extractor.is_stored else extractor.describe(sample[name])
+            )
+            vectors[name] = extractor.vectors(features)
+            portraits[name] = extractor.seen(as_wanted(extractor, framing, faces[0]))
+        if scorer.face_space_components(of_one_person=True) is not None:
             for person in sorted(people, key=lambda person: -counts.get(names[person], 0))[:_OWN_SPACES]:
-                crops = crops_of(person)
-                own_spaces[names[person]] = fit_eigenspace(_rows(crops[spaced(len(crops), room)]), room)
-        return cls(snapshot, counts, sample, own_spaces)
+                own = snapshot.templates.vectors_of(person)
+                own_spaces[names[person]] = fit_eigenspace(own[spaced(len(own), room)], room)
+        return cls(snapshot, counts, sample, vectors, portraits, own_spaces)
 
     @property
-    def method(self) -> Scorer:
+    def scorer(self) -> Scorer:
         return self.snapshot.recogniser.scorer
+
+    @property
+    def is_of_pixels(self) -> bool:
+        """Whether the method's own directions can be drawn as faces."""
+        return self.snapshot.recogniser.extractor.is_pixels
+
+    @property
+    def uses_eigenfaces(self) -> bool:
+        """Whether `space` takes part in the gallery's answers."""
+        return self.is_of_pixels and self.scorer.shared_space() is not None
+
+    @cached_property
+    def projection(self) -> Projection | None:
+        return self.scorer.projection()
 
     @cached_property
     def crops(self) -> np.ndarray:
@@ -86,9 +110,9 @@ class Overview:
     @cached_property
     def space(self) -> FaceSpace:
         """The method's own face space of pixels or, if it has none, one fitted to the sample."""
-        if isinstance(self.method, Eigenfaces):
-            return FaceSpace(self.method.space, self.crops.shape[1:])
-        return FaceSpace(fit_eigenspace(_rows(self.crops), MOST_COMPONENTS), self.crops.shape[1:])
+        own = self.scorer.shared_space() if self.is_of_pixels else None
+        rows = self.crops.reshape(len(self.crops), -1)
+        return FaceSpace(own or fit_eigenspace(rows, MOST_COMPONENTS), self.crops.shape[1:])
 
     @cached_property
     def most_pictured(self) -> list[str]:
@@ -97,32 +121,50 @@ class Overview:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        """Of the space that the method uses. For `subspaces`, of the person with most pictures."""
-        if not isinstance(self.method, Eigenfaces | Local):
-            return Spectrum.of(self.own_spaces[self.most_pictured[0]], self.method.components)
-        space = self.method.space
+        """Of the space that the method uses. Where each person has their own, of the one with most pictures."""
+        if (space := self.scorer.shared_space()) is None:
+            return Spectrum.of(self.own_spaces[self.most_pictured[0]], self.scorer.components)
         # The model stores only what it keeps. The rest can be had if these are the pictures it was fitted to.
-        if isinstance(self.method, Eigenfaces) and space.count == len(self.crops) > len(space.basis) + 1:
-            whole = fit_eigenspace(_rows(self.crops), space.count)
+        if self.projection and space.count == len(self.crops) > len(space.basis) + 1:
+            whole = fit_eigenspace(np.concatenate(list(self.vectors.values())), space.count)
             if np.isclose(whole.total_variance, space.total_variance, rtol=1e-4):
                 return Spectrum.of(whole, len(space.basis))
         return Spectrum.of(space)
 
+    @property
+    def direction(self) -> str:
+        """What the axes of `positions` are called."""
+        if self.projection and self.is_of_pixels:
+            return "fisherface" if self.projection.is_discriminant else "eigenface"
+        return "direction"
+
     @cached_property
     def positions(self) -> dict[str, np.ndarray]:
-        """Where each person's sampled pictures lie (n, 2) along two leading directions, or 0 without them."""
-        method, space = self.method, self.space.eigenspace
-        features = self.snapshot.recogniser.extractor.describe(self.crops)
-        ends = np.cumsum([len(own) for own in self.sample.values()])[:-1]
-        if isinstance(method, Local):
-            # Its own leading directions are those that it plays down, such as a turn of the head.
-            drawn_in = [0.25 * own + 0.75 * own.mean(axis=0) for own in np.split(features, ends)]
+        """Each person's sampled pictures (n, 2) along the method's first two directions.
+
+        Where it compares along none, they are the two in which these people differ most.
+        """
+        if self.projection:
+            mean, basis = self.projection.mean, self.projection.basis[:2]
+        else:
+            drawn_in = [0.25 * own + 0.75 * own.mean(axis=0) for own in self.vectors.values()]
             space = fit_eigenspace(np.concatenate(drawn_in), 2)
-        weights = space.project(features)
-        if isinstance(method, Fisherfaces):
-            weights = weights @ method.directions
-        return dict(zip(self.sample, np.split(np.pad(weights, ((0, 0), (0, 2)))[:, :2], ends), strict=True))
+            mean, basis = space.mean, space.basis
+        basis = np.pad(basis, ((0, 2 - len(basis)), (0, 0)))
+        return {name: (own - mean) @ basis.T for name, own in self.vectors.items()}
+
+    @cached_property
+    def held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of enrolled people's pictures against themselves, and of strangers against the nearest."""
+        calibration = self.snapshot.recogniser.calibration
+        return calibration.genuine, calibration.strangers
 
 
-def _rows(crops: np.ndarray) -> np.ndarray:
-    return crops.reshape(len(crops), -1)
+Source: TypeAlias = Gallery | Overview | FaceSpace | Images
+
+
+def space_of(source: Source) -> FaceSpace:
+    """A gallery's face space, or one fitted to pictures: a folder, paths or a stack."""
+    if isinstance(source, Gallery | Overview):
+        return Overview.of(source).space
+    return source if isinstance(source, FaceSpace) else FaceSpace.fit(source, MOST_COMPONENTS)

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from eigenfaces.imaging.decode import encode_png
-from eigenfaces.imaging.thumbnails import data_url, thumbnail
+from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.report.files import signature, to_png
 
 Node = Element | str | None
@@ -79,17 +80,20 @@ def drawing(figure: Figure, description: str) -> Element:
 
 
 def portrait(crop: np.ndarray, description: str) -> Element:
-    small = thumbnail(crop, _PORTRAIT_SIDE)
-    source, (height, width) = data_url(encode_png(small)), small.shape
+    small = Image.fromarray(crop)
+    small.thumbnail((_PORTRAIT_SIDE, _PORTRAIT_SIDE))
+    source, (width, height) = data_url(encode_png(np.asarray(small))), small.size
     return tag("img", src=source, alt=description, width=width, height=height, class_="portrait")
 
 
 def table(label: str, header: Sequence[str], rows: Iterable[Sequence[Node]]) -> Element:
-    """The first cell heads each row. A table too wide for the screen scrolls, by keyboard too."""
+    """The first cell heads each row. On a narrow screen a row becomes a list, with a heading on each line."""
     head = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in header)))
-    body = (tag("tr", tag("th", row[0], scope="row"), *(tag("td", cell) for cell in row[1:])) for row in rows)
-    whole = tag("table", head, tag("tbody", *body))
-    return tag("div", whole, class_="scrolls", tabindex=0, role="region", aria_label=label)
+    body = tag("tbody")
+    for first, *rest in rows:
+        cells = (tag("td", cell, data_heading=title) for title, cell in zip(header[1:], rest, strict=True))
+        body.append(tag("tr", tag("th", first, scope="row"), *cells))
+    return tag("table", head, body, aria_label=label)
 
 
 def _asset(name: str) -> str:

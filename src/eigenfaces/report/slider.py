@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from eigenfaces.report.overview import MOST_COMPONENTS, Overview
+from eigenfaces.gallery.spaces import MOST_COMPONENTS
+from eigenfaces.report.overview import Overview
 from eigenfaces.report.page import portrait, tag
 from eigenfaces.sampling import spaced
 

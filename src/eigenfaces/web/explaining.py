@@ -66,7 +66,7 @@ async def preview(
 
 
 def _to_json(explanation: Explanation) -> dict[str, Any]:
-    from eigenfaces.report.explanation_figure import tinted
+    from eigenfaces.recognition.panels import tinted
 
     crop, residual, regions, pictures = explanation.crop, explanation.residual, explanation.regions, {}
     if crop is not None and residual is not None and regions is not None:
@@ -74,7 +74,7 @@ def _to_json(explanation: Explanation) -> dict[str, Any]:
             "crop": crop,
             "reconstruction": crop - residual,
             "residual": residual + 128,
-            "regions": 255 * tinted(crop, regions),
+            "regions": tinted(crop, regions),
         }
     return explanation.match.to_json() | {
         "reason": explanation.reason,

@@ -1,0 +1,190 @@
+"""Working out the evidence behind a match."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from eigenfaces.features.extractor import Products
+from eigenfaces.imaging import portrait
+from eigenfaces.imaging.align import similarity
+from eigenfaces.imaging.decode import ImageLike, load_picture
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.imaging.thumbnails import thumbnail
+from eigenfaces.models.scorer import Templates
+from eigenfaces.recognition.explanation import Explanation, Neighbour, finite
+from eigenfaces.recognition.identification import read_image
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.matching import features_of, match_readings, reading_of
+from eigenfaces.recognition.reading import as_wanted
+from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.sampling import thinned
+from eigenfaces.wording import readable, told_apart
+
+NEAREST, ALIKE = 5, 3
+_THUMBNAIL_SIDE = 400
+# A person's most alike pictures are chosen among at most this many of theirs.
+_MOST_PICTURES = 32
+_NO_FACE = "The detector found no face in the picture, so nobody was compared with it."
+
+
+class _Pictures(NamedTuple):
+    """Some of one person's faces, and a template for each as if it were enrolled alone."""
+
+    faces: list[Face]
+    templates: Templates
+
+
+def explain(snapshot: Snapshot, image: ImageLike, name: str | None = None) -> list[Explanation]:
+    """One explanation for each face, in the order of `identify`, or a single one if no face is found.
+
+    With `name`, the question is whether each face is that person, as in `verify`.
+    """
+    snapshot.recogniser  # noqa: B018 (raises if the gallery holds nobody)
+    claim = None if name is None else snapshot.index(name)
+    matches = match_readings(snapshot, [read_image(snapshot, image)], claim=claim)[0]
+    picture, pictures_of = load_picture(image), cache(partial(_pictures_of, snapshot))
+    small = thumbnail(picture.preview, _THUMBNAIL_SIDE)
+    return [
+        replace(_explained(snapshot, match, claim, pictures_of), picture=small, picture_size=picture.size)
+        for match in matches
+    ]
+
+
+def explain_match(snapshot: Snapshot, match: Match) -> Explanation:
+    """The evidence for a match that this snapshot gave. It needs no picture, and holds none."""
+    return _explained(snapshot, match, None, cache(partial(_pictures_of, snapshot)))
+
+
+def _explained(
+    snapshot: Snapshot, match: Match, claim: int | None, pictures_of: Callable[[int], _Pictures]
+) -> Explanation:
+    recogniser, framing, method = snapshot.recogniser, snapshot.framing, str(snapshot.settings.method)
+    scorer, extractor, lesson = recogniser.scorer, recogniser.extractor, recogniser.scorer.lesson
+    if match.face is None or framing is None:
+        return Explanation(match, _NO_FACE, method, features=extractor.name)
+    face, features = (
+        as_wanted(extractor, framing, match.face),
+        features_of(snapshot, reading_of(snapshot, [match])),
+    )
+    judgement, vectors = snapshot.judge(features, [face]), extractor.vectors(features)
+    scores, thresholds = judgement.scores[0].tolist(), judgement.thresholds[0].tolist()
+    ranked = np.argsort(-judgement.scores[0], kind="stable")[:NEAREST].tolist()
+    subject = ranked[0] if claim is None else claim
+    if subject not in ranked:
+        ranked[-1] = subject
+
+    def most_alike(person: int, count: int) -> list[Neighbour]:
+        faces, templates = pictures_of(person)
+        own = scorer.compare(vectors, templates).scores[0]
+        return [
+            Neighbour(
+                snapshot.names[person],
+                float(own[at]),
+                thresholds[person],
+                faces[at].crop,
+                extractor.seen(as_wanted(extractor, framing, faces[at])),
+            )
+            for at in np.argsort(-own, kind="stable")[:count]
+        ]
+
+    name, ids = snapshot.names[subject], snapshot.album.ids_of(subject)
+    evidence = scorer.evidence(vectors[0], snapshot.templates, subject)
+    if extractor.is_pixels:
+        reconstruction = evidence.reconstruction.reshape(face.crop.shape)
+    else:
+        reconstruction = np.mean([each.crop for each in pictures_of(subject).faces], axis=0)
+    alone = Templates.stack(
+        [snapshot.templates.of(subject)], lambda _: snapshot.templates.vectors_of(subject)
+    )
+    bar = finite(thresholds[subject])
+    explanation = Explanation(
+        match,
+        "",
+        method,
+        features=extractor.name,
+        subject=name,
+        score_meaning=lesson.score.format(name=name),
+        neighbours=tuple(replace(most_alike(person, 1)[0], score=scores[person]) for person in ranked),
+        alike=tuple(most_alike(subject, ALIKE)),
+        usual_threshold=finite(snapshot.thresholds()[subject]),
+        residual_limit=finite(getattr(scorer, "residual_limit", recogniser.calibration.residual_limit)),
+        residual_from=lesson.face_test,
+        seen=extractor.seen(face),
+        seen_as=extractor.summary,
+        weights=evidence.weights,
+        coefficients=None if evidence.coefficients is None else evidence.coefficients[np.argsort(ids)],
+        picture_ids=tuple(sorted(ids)),
+        reconstruction=reconstruction.astype(np.float32),
+        rebuilt_from=lesson.rebuilt_from.format(name=name) if extractor.is_pixels else None,
+        measure_regions=partial(
+            _regions,
+            snapshot,
+            framing,
+            face,
+            evidence.products,
+            alone,
+            scores[subject] if bar is None else bar,
+        ),
+    )
+    return replace(explanation, reason=_reason(explanation))
+
+
+def _pictures_of(snapshot: Snapshot, person: int) -> _Pictures:
+    vectors = thinned(snapshot.templates.vectors_of(person), _MOST_PICTURES)
+    rows = snapshot.recogniser.scorer.templates(list(vectors[:, None]))
+    faces = thinned(snapshot.album.faces_of(person), _MOST_PICTURES)
+    return _Pictures(faces, Templates.stack(rows, lambda picture: vectors[[picture]]))
+
+
+def _regions(
+    snapshot: Snapshot, framing: Framing, face: Face, products: Products, subject: Templates, threshold: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """`Explanation.regions` and `Explanation.support`."""
+    scorer, extractor = snapshot.recogniser.scorer, snapshot.recogniser.extractor
+    regions = extractor.regions(face, products, lambda vectors: scorer.compare(vectors, subject).scores[:, 0])
+    if extractor.wants == "portrait":
+        return _over_crop(regions, framing), regions
+    # Every pixel adds to a distance. It speaks for the subject if it adds less than its share of the threshold.
+    return regions, regions + scorer.measures_distance * threshold**2 / regions.size
+
+
+def _over_crop(values: np.ndarray, framing: Framing) -> np.ndarray:
+    """A map over the middle of a portrait, moved so that its landmarks lie on the crop's."""
+    landmarks = portrait.LANDMARKS + 0.5 - (portrait.SIDE - len(values)) / 2
+    transform = similarity(np.multiply(framing.landmarks or (), framing.size), landmarks).ravel().tolist()
+    image = Image.fromarray(values.astype(np.float32))
+    return np.asarray(image.transform(framing.size, Image.Transform.AFFINE, transform))
+
+
+def _reason(explanation: Explanation) -> str:
+    match, limit, (nearest, *others) = explanation.match, explanation.residual_limit, explanation.neighbours
+    subject = next(each for each in explanation.neighbours if each.name == explanation.subject)
+    fails_face_test = limit is not None and match.residual is not None and match.residual > limit
+    if match.outcome == "not_a_face" and fails_face_test:
+        residual, most = told_apart(match.residual or 0, limit or 0)
+        return (
+            f"Its distance from {explanation.residual_from} is {residual}, past the limit of {most}, "
+            "so it gets no name, whatever its scores."
+        )
+    if subject is not nearest:
+        score, better = told_apart(subject.score, nearest.score)
+        return f"{subject.name} scores {score}, but {nearest.name} is nearer, with {better}."
+    refusal = f" It gets no name: {match.reason}." if match.reason else ""
+    if match.threshold is None:
+        return f"{subject.name} is nearest and scores {readable(subject.score)}.{refusal}"
+    score, threshold = told_apart(subject.score, subject.threshold)
+    side = "which reaches" if subject.score >= subject.threshold else "below"
+    text = f"{subject.name} is nearest and scores {score}, {side} the threshold of {threshold}."
+    usual = explanation.usual_threshold
+    if usual is not None and subject.threshold - usual > 0.03 * abs(usual):
+        text += (
+            f" A clear picture would need {readable(usual)}, but this one resembles blurred, small or covered"
+            " faces, which look alike whoever they show."
+        )
+    rival = f" Next is {others[0].name}, with {readable(others[0].score)}." if others else ""
+    return text + (refusal or rival)
