@@ -1,9 +1,12 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 from skimage import data
+
+from eigenfaces import Gallery
 
 
 @pytest.fixture
@@ -17,6 +20,16 @@ def test_it_says_and_draws_why(run, probe):
     known = Path("1-explained.png").read_bytes()
     assert run("explain", "g.gallery", probe, "--name", "s1").stdout.startswith("Not s1. s1 scores")
     assert Path("1-explained.png").read_bytes() != known
+
+
+def test_json_holds_the_weights_and_the_residual_and_draws_nothing(run, probe, people):
+    line = json.loads(run("explain", "g.gallery", people["s5"][5], "--json").stdout)
+    with Gallery("g.gallery") as gallery:
+        space = gallery.face_space()
+    np.testing.assert_allclose(line["weights"], space.project(people["s5"][5]), rtol=1e-3, atol=0.05)
+    assert line["residual"] == pytest.approx(space.residual(people["s5"][5]), rel=1e-3)
+    assert "minus the distance" in line["score_meaning"]
+    assert not list(Path().glob("*.png"))
 
 
 def test_it_overwrites_neither_an_input_nor_an_unrelated_file(run, probe):

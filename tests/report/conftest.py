@@ -1,4 +1,6 @@
 import shutil
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -18,20 +20,26 @@ def enrolled(att_crops, people):
 
 @pytest.fixture(scope="package")
 def galleries(enrolled, tmp_path_factory):
-    """Method -> a gallery of those people."""
-    folder = tmp_path_factory.mktemp("galleries")
-    components = {"eigenfaces": 10, "subspaces": 2}
-    made = {
-        method: Gallery(
+    """Gives a gallery of those people for a method."""
+    folder, components = tmp_path_factory.mktemp("galleries"), {"eigenfaces": 10, "subspaces": 2}
+
+    @cache
+    def gallery_of(method):
+        made = Gallery(
             folder / f"{method}.gallery", method=method, crops=True, components=components.get(method)
         )
-        for method in METHOD_NAMES
-    }
-    for gallery in made.values():
-        gallery.enroll_all(enrolled)
-    yield made
-    for gallery in made.values():
-        gallery.close()
+        stack.enter_context(made).enroll_all(enrolled)
+        return made
+
+    with ExitStack() as stack:
+        yield gallery_of
+
+
+@pytest.fixture(params=METHOD_NAMES)
+def method(request):
+    if request.param == "deep":
+        request.getfixturevalue("sface")
+    return request.param
 
 
 @pytest.fixture(scope="module")

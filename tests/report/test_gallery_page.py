@@ -3,7 +3,6 @@ import pytest
 
 from eigenfaces import Gallery
 from eigenfaces.errors import NotFoundError, StoreError
-from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.report import write_report
 from tests.generated import crowd, pictures_of
 
@@ -24,18 +23,17 @@ def canvas(page, number):
     return np.array(pixels.split(","), float)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
 def test_the_page_is_whole_honest_and_keeps_names_as_text(galleries, method, enrolled, open_page, tmp_path):
-    page = open_page(write_report(galleries[method], tmp_path / "report.html"))
+    page = open_page(write_report(galleries(method), tmp_path / "report.html"))
     assert "contains faces" in page.inner_text("header")
     for anchor in ("eigenfaces", "spectrum", "map", "scores"):
         assert page.locator(f"#{anchor} img").count() == 1
     assert sorted(page.locator("#people bdi").all_text_contents()) == sorted(enrolled)
-    assert ("take no part" in page.inner_text("#eigenfaces")) == (method in ("local", "subspaces"))
+    assert ("take no part" in page.inner_text("#eigenfaces")) == (method in ("deep", "local", "subspaces"))
 
 
 def test_the_keyboard_rebuilds_a_face_as_an_svd_does(galleries, enrolled, open_page, tmp_path):
-    page = open_page(write_report(galleries["eigenfaces"], tmp_path / "report.html"))
+    page = open_page(write_report(galleries("eigenfaces"), tmp_path / "report.html"))
     rows = np.concatenate(list(enrolled.values())).reshape(24, -1).astype(float)
     mean = rows.mean(axis=0)
     basis = np.linalg.svd(rows - mean, full_matrices=False)[2]
@@ -53,10 +51,19 @@ def test_the_keyboard_rebuilds_a_face_as_an_svd_does(galleries, enrolled, open_p
     assert len(faces) == 2
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
-def test_one_picture_is_enough(method, open_page, tmp_path):
+def test_the_rebuilt_face_fills_a_projector(galleries, open_page, tmp_path):
+    page = open_page(write_report(galleries("eigenfaces"), tmp_path / "report.html"))
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    face, slider = (page.locator(each).bounding_box() for each in ("canvas >> nth=1", "#rebuild-slider"))
+    assert face["height"] > 540
+    assert slider["y"] + slider["height"] - face["y"] < 1080
+
+
+def test_one_picture_is_enough(method, enrolled, open_page, tmp_path):
     with Gallery(tmp_path / "g.gallery", method=method, crops=True) as gallery:
-        gallery.enroll("only", pictures_of(0, 1, size=(300, 40)))
+        gallery.enroll(
+            "only", enrolled["fifth"][0] if method == "deep" else pictures_of(0, 1, size=(300, 40))
+        )
         page = open_page(write_report(gallery, tmp_path / "report.html"))
     assert "1 picture of 1 person" in page.inner_text("header")
     assert "The mean alone: off by 0.0" in page.inner_text("#rebuild-label")
@@ -73,7 +80,7 @@ def test_a_crowd_is_sampled_and_says_so(tmp_path):
 
 
 def test_only_an_earlier_report_is_replaced(galleries, tmp_path):
-    gallery, path = galleries["eigenfaces"], tmp_path / "report.html"
+    gallery, path = galleries("eigenfaces"), tmp_path / "report.html"
     assert write_report(gallery, path).read_bytes() == write_report(gallery, path).read_bytes()
     path.write_text("<!doctype html>mine")
     for taken in (path, gallery.path):

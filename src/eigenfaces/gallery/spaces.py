@@ -1,4 +1,4 @@
-"""A gallery's crops as the textbook's face spaces."""
+"""A gallery's crops, or its vectors, as the textbook's face spaces."""
 
 import numpy as np
 
@@ -10,15 +10,12 @@ MOST_COMPONENTS = 200
 
 
 def face_space(snapshot: Snapshot, name: str | None, n_components: int | float | None) -> FaceSpace:
-    """Everybody's space, or one person's. By default it has the components that a method on pixels keeps."""
-    album, recogniser = snapshot.album, snapshot.recogniser
+    """Everybody's space, or one person's. By default it is the one that the method uses, if it uses one."""
+    album, scorer, framing = snapshot.album, snapshot.recogniser.scorer, snapshot.framing
     people = range(len(snapshot.names)) if name is None else [snapshot.index(name)]
-    read = album.crops_of if snapshot.framing else album.features_of
-    if n_components is None:
-        kept = (
-            recogniser.scorer.face_space_components(of_one_person=name is not None)
-            if recogniser.extractor.is_pixels
-            else None
-        )
-        n_components = kept or MOST_COMPONENTS
-    return FaceSpace.fit(np.concatenate([read(person) for person in people]), n_components)
+    if n_components is None and (framing is None or snapshot.recogniser.extractor.is_pixels):
+        n_components = scorer.face_space_components(of_one_person=name is not None)
+        if n_components is not None and (own := scorer.shared_space()):
+            return FaceSpace(own, framing.size[::-1] if framing else own.mean.shape, n_components or None)
+    read = album.crops_of if framing else album.features_of
+    return FaceSpace.fit(np.concatenate([read(person) for person in people]), n_components or MOST_COMPONENTS)

@@ -149,7 +149,7 @@ def _regions(
     regions = extractor.regions(face, products, lambda vectors: scorer.compare(vectors, subject).scores[:, 0])
     if extractor.wants == "portrait":
         return _over_crop(regions, framing), regions
-    # Every pixel adds to a distance. It speaks for the subject if it adds less than its share of the threshold.
+    # Every pixel adds to a distance. One that adds less than its share of the threshold speaks for them.
     return regions, regions + scorer.measures_distance * threshold**2 / regions.size
 
 

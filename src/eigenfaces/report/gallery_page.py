@@ -85,7 +85,8 @@ def _whose_space(overview: Overview) -> Element | None:
     return tag(
         "p",
         f"This gallery's method is {overview.snapshot.settings.title}. The eigenfaces here and in the slider "
-        f"take no part in its answers: they were fitted for this page, to {counted(len(overview.crops), 'picture')}.",
+        f"take no part in its answers: they were fitted for this page, to "
+        f"{counted(len(overview.crops), 'picture')}.",
         class_="aside",
     )
 

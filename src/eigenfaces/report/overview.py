@@ -50,9 +50,7 @@ class Overview:
     sample: dict[str, np.ndarray]  # crops (n, h, w) of people spread evenly over the gallery
     vectors: dict[str, np.ndarray]  # what the scorer sees (n, d) of those crops
     portraits: dict[str, np.ndarray]  # a picture of each of them, as the method sees it
-    own_spaces: dict[
-        str, Eigenspace
-    ]  # where people have their own: the whole spaces of those with most pictures
+    own_spaces: dict[str, Eigenspace]  # if each person has a space: those of the most pictured, whole
 
     @classmethod
     def of(cls, source: "Gallery | Overview") -> "Overview":
@@ -121,7 +119,7 @@ class Overview:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        """Of the space that the method uses. Where each person has their own, of the one with most pictures."""
+        """Of the space that the method uses. If each person has one, that of the most pictured."""
         if (space := self.scorer.shared_space()) is None:
             return Spectrum.of(self.own_spaces[self.most_pictured[0]], self.scorer.components)
         # The model stores only what it keeps. The rest can be had if these are the pictures it was fitted to.
