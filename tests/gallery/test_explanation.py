@@ -54,7 +54,8 @@ def test_the_regions_add_up_to_the_score(gallery, crops):
 
 
 def test_a_right_match_is_drawn_mostly_in_the_colour_for(gallery, crops):
-    explanation = next(each for own in crops.values() if (each := gallery.explain(own[4])[0]).match.name)
+    with Gallery(gallery.path, threshold=gallery.identify(crops["s5"][5])[0].score - 1e-3) as lenient:
+        [explanation] = lenient.explain(crops["s5"][5])
     [regions] = [panel.pixels.astype(int) for panel in panels(explanation) if panel.kind == "regions"]
     assert (regions[..., 2] > regions[..., 0]).mean() > 0.5
     assert explanation.support.sum() > 0

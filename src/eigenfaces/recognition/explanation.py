@@ -107,4 +107,4 @@ class Explanation:
 
 
 def finite(value: float) -> float | None:
-    return float(value) if abs(value) < np.finfo(np.float32).max else None
+    return float(value) if abs(value) < float(np.finfo(np.float32).max) else None
