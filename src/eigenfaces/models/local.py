@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.features.cohort import cohort_for
 from eigenfaces.features.local import LENGTH
 from eigenfaces.linalg.eigenspace import Eigenspace
-from eigenfaces.models import faceness, local_codes
+from eigenfaces.models import faceness, lessons, local_codes
 from eigenfaces.models.cosine import (
     DEFAULT_COMPONENTS,
     Profiles,
@@ -40,6 +40,7 @@ class Local(WhitenedCosine):
     """A template is one row of bytes: the code of its direction, then its `Profiles`."""
 
     name: ClassVar[str] = "local"
+    lesson = lessons.LOCAL
     features: ClassVar[str | None] = "local"
     folds: ClassVar[int] = 3
     fewest_strangers: ClassVar[int] = 2

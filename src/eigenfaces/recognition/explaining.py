@@ -15,6 +15,7 @@ from eigenfaces.imaging.decode import ImageLike, load_picture
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.imaging.thumbnails import thumbnail
+from eigenfaces.methods import METHODS
 from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.explanation import Explanation, Neighbour, finite
 from eigenfaces.recognition.identification import read_image
@@ -112,7 +113,7 @@ def _explained(
         neighbours=tuple(replace(most_alike(person, 1)[0], score=scores[person]) for person in ranked),
         alike=tuple(most_alike(subject, ALIKE)),
         usual_threshold=finite(snapshot.thresholds()[subject]),
-        residual_limit=finite(getattr(scorer, "residual_limit", recogniser.calibration.residual_limit)),
+        residual_limit=finite(recogniser.residual_limit),
         residual_from=lesson.face_test,
         seen=extractor.seen(face),
         seen_as=extractor.summary,
@@ -150,7 +151,8 @@ def _regions(
     if extractor.wants == "portrait":
         return _over_crop(regions, framing), regions
     # Every pixel adds to a distance. One that adds less than its share of the threshold speaks for them.
-    return regions, regions + scorer.measures_distance * threshold**2 / regions.size
+    is_distance = METHODS[str(snapshot.settings.method)].best_score == 0
+    return regions, regions + is_distance * threshold**2 / regions.size
 
 
 def _over_crop(values: np.ndarray, framing: Framing) -> np.ndarray:

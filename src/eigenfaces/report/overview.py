@@ -6,6 +6,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from eigenfaces.calibration.audit import held_out_scores
 from eigenfaces.errors import InputError
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.gallery import Gallery
@@ -154,8 +155,10 @@ class Overview:
     @cached_property
     def held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:
         """Of enrolled people's pictures against themselves, and of strangers against the nearest."""
-        calibration = self.snapshot.recogniser.calibration
-        return calibration.genuine, calibration.strangers
+        snapshot, components = self.snapshot, self.snapshot.settings.components
+        return held_out_scores(
+            snapshot.recogniser, snapshot.templates, snapshot.album.features_of, components
+        )
 
 
 Source: TypeAlias = Gallery | Overview | FaceSpace | Images
