@@ -1,7 +1,7 @@
 """An extractor, a fitted scorer and their calibration: everything needed to judge a face."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -73,7 +73,7 @@ class Recogniser:
             self._own_thresholds(vectors, templates, rate),
             residuals,
             residuals <= self.calibration.residual_limit,
-            flaws(self.extractor, features, widths, are_faces=self.calibration.are_faces),
+            flaws(self.extractor, features, widths),
         )
         if self.calibration.source == "second opinion":
             return self._with_second_opinion(judgement, features, templates, rate)
@@ -177,7 +177,7 @@ def fit_recogniser(
         kind, extractor, features, np.asarray(labels), crops, are_faces, components, counter_examples, memory
     )
     scorer, calibration, rows = fit_and_calibrate(task, workers, progress)
-    return Recogniser(extractor, scorer, replace(calibration, are_faces=are_faces)), rows
+    return Recogniser(extractor, scorer, calibration), rows
 
 
 def _cosine_recogniser(extractor: Extractor, people: list[np.ndarray]) -> tuple[Recogniser, Templates]:

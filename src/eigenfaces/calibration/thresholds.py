@@ -37,7 +37,6 @@ class Calibration:
     strangers: np.ndarray = field(default_factory=_none)  # held-out people's best scores
     stranger_people: int = 0  # how many people those show
     counter_examples: int = 0
-    are_faces: bool = False  # whether the gallery's pictures are
     crop_height: int = 0  # of the crops that pixel vectors came from, for a second opinion
 
     @classmethod
