@@ -22,9 +22,9 @@ from eigenfaces.recognition.identification import read_image
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import features_of, match_readings, reading_of
 from eigenfaces.recognition.reading import as_wanted
+from eigenfaces.recognition.reasons import reason_for
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import thinned
-from eigenfaces.wording import readable, told_apart
 
 NEAREST, ALIKE = 5, 3
 _THUMBNAIL_SIDE = 400
@@ -102,7 +102,7 @@ def _explained(
     alone = Templates.stack(
         [snapshot.templates.of(subject)], lambda _: snapshot.templates.vectors_of(subject)
     )
-    bar = finite(thresholds[subject])
+    bar, is_seconded = finite(thresholds[subject]), recogniser.calibration.source == "second opinion"
     explanation = Explanation(
         match,
         "",
@@ -113,7 +113,7 @@ def _explained(
         neighbours=tuple(replace(most_alike(person, 1)[0], score=scores[person]) for person in ranked),
         alike=tuple(most_alike(subject, ALIKE)),
         usual_threshold=finite(snapshot.thresholds()[subject]),
-        residual_limit=finite(recogniser.residual_limit),
+        residual_limit=None if is_seconded else finite(recogniser.residual_limit),
         residual_from=lesson.face_test,
         seen=extractor.seen(face),
         seen_as=extractor.summary,
@@ -132,7 +132,9 @@ def _explained(
             scores[subject] if bar is None else bar,
         ),
     )
-    return replace(explanation, reason=_reason(explanation))
+    return replace(
+        explanation, reason=reason_for(explanation, is_seconded and snapshot.settings.threshold is None)
+    )
 
 
 def _pictures_of(snapshot: Snapshot, person: int) -> _Pictures:
@@ -161,32 +163,3 @@ def _over_crop(values: np.ndarray, framing: Framing) -> np.ndarray:
     transform = similarity(np.multiply(framing.landmarks or (), framing.size), landmarks).ravel().tolist()
     image = Image.fromarray(values.astype(np.float32))
     return np.asarray(image.transform(framing.size, Image.Transform.AFFINE, transform))
-
-
-def _reason(explanation: Explanation) -> str:
-    match, limit, (nearest, *others) = explanation.match, explanation.residual_limit, explanation.neighbours
-    subject = next(each for each in explanation.neighbours if each.name == explanation.subject)
-    fails_face_test = limit is not None and match.residual is not None and match.residual > limit
-    if match.outcome == "not_a_face" and fails_face_test:
-        residual, most = told_apart(match.residual or 0, limit or 0)
-        return (
-            f"Its distance from {explanation.residual_from} is {residual}, past the limit of {most}, "
-            "so it gets no name, whatever its scores."
-        )
-    if subject is not nearest:
-        score, better = told_apart(subject.score, nearest.score)
-        return f"{subject.name} scores {score}, but {nearest.name} is nearer, with {better}."
-    refusal = f" It gets no name: {match.reason}." if match.reason else ""
-    if match.threshold is None:
-        return f"{subject.name} is nearest and scores {readable(subject.score)}.{refusal}"
-    score, threshold = told_apart(subject.score, subject.threshold)
-    side = "which reaches" if subject.score >= subject.threshold else "below"
-    text = f"{subject.name} is nearest and scores {score}, {side} the threshold of {threshold}."
-    usual = explanation.usual_threshold
-    if usual is not None and subject.threshold - usual > 0.03 * abs(usual):
-        text += (
-            f" A clear picture would need {readable(usual)}, but this one resembles blurred, small or covered"
-            " faces, which look alike whoever they show."
-        )
-    rival = f" Next is {others[0].name}, with {readable(others[0].score)}." if others else ""
-    return text + (refusal or rival)

@@ -30,7 +30,7 @@ def panels(explanation: Explanation) -> list[Panel]:
         alike = [
             Panel(
                 "alike",
-                "Enrolled" if at else "Most alike",
+                "Next most alike" if at else "Most alike",
                 f"{name}: alone, it would score {score}",
                 each.seen,
             )
