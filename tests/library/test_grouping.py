@@ -51,7 +51,7 @@ def test_whole_photos_are_copied_and_enrol_the_right_people(roll, tmp_path):
         group(both).write(out)
 
 
-def test_blur_does_not_join_different_people(roll, sface):
+def test_blur_does_not_join_different_people(roll):
     shown = [(name, number) for name in CAST for number in range(4)]
     blurred = [roll.image(each).filter(ImageFilter.GaussianBlur(4.5)) for each in shown]
     grouping = group(blurred, photos=True)

@@ -15,7 +15,7 @@ UNSORTED = -1
 _BLOCK_VALUES = 1 << 24
 # Mirrors and collages show a person twice, so two clusters may share this much of the smaller one's photos.
 _SHARED_PHOTOS = 0.1
-# A face is doubtful unless it is nearer its own group than any other by this share of the threshold.
+# As a share of the threshold: how far a face may fall short of it in its group, and must lead any other.
 _MARGIN = 0.1
 
 
@@ -33,7 +33,7 @@ def cluster(
     faces are UNSORTED, and so are those that fit their group badly or another one nearly as well.
 
     The more strangers there are, the more alike the two nearest look. So a face in a group with k others
-    must exceed `likeness` by `chance` · ln(n) / k.
+    needs `chance` · ln(n) / k more likeness to them.
     """
     count = len(vectors)
     if count < 2:
@@ -144,7 +144,8 @@ def _without_doubtful(
     # A face's likeness to itself says nothing for it.
     itself = np.vecdot(rows, rows) - 2 * rows[:, -1] ** 2
     fit = (fit * sizes[own] - itself) / (sizes[own] - 1)
-    is_kept = (fit >= least + pair_excess / (sizes[own] - 1)) & (fit >= rival + _MARGIN * abs(least))
+    margin = _MARGIN * least
+    is_kept = (fit >= least - margin + pair_excess / (sizes[own] - 1)) & (fit >= rival + margin)
     best_first = np.argsort(-fit, kind="stable")
     _, firsts = np.unique(np.column_stack([own, photos[members]])[best_first], axis=0, return_index=True)
     kept = best_first[firsts][is_kept[best_first[firsts]]]

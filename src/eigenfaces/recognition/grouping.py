@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.calibration.quality import flaws
+from eigenfaces.features.cohort import cohort_for
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import fit_eigenspace
@@ -16,6 +17,8 @@ from eigenfaces.sampling import spaced
 POOR = UNSORTED - 1
 
 _BLOCK = 512
+# Deep cosines lose this many times their pictures' poorness, since that is only an estimate.
+_POORNESS_WEIGHT = 1.5
 # Vectors are shortened until so many values hold them all.
 _MOST_VALUES = 60_000_000
 # Local features are whitened by the eigenspace of a sample of the faces.
@@ -27,15 +30,16 @@ _PLAIN_WEIGHT, _PLAIN_PICTURES = 0.25, 240
 
 
 class _Limits(NamedTuple):
-    """See `cluster`."""
-
-    likeness: float
+    likeness: float  # see `cluster`, also for `chance`
     chance: float
+    poorness: float  # what a picture's faults may add to the cosine of two strangers
 
 
-_DEEP = _Limits(0.36, 0.025)
+_DEEP = _Limits(0.33, 0.033, 0.16)
+# Crops may show anything, so the cohort of spoilt faces says nothing of them.
+_LOCAL_CROPS = _Limits(0.04, 0.013, np.inf)
 # In unposed photos, a shared pose or light makes two people's local features alike.
-_LOCAL_CROPS, _LOCAL_PHOTOS = _Limits(0.04, 0.012), _Limits(0.12, 0.015)
+_LOCAL_PHOTOS = _Limits(0.12, 0.017, 0.03)
 
 # From features (n, d) to what `cluster` takes: vectors (n, k) and penalties (n,).
 _Embedding = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -63,10 +67,12 @@ def group_faces(
     is_clear, parts = [], []
     for start in range(0, count, _BLOCK):
         block = features[start : start + _BLOCK]
+        vectors, penalties = embed(block)
+        found = flaws(extractor, block, widths[start : start + _BLOCK])
         is_clear.append(
-            np.array([not flaw for flaw in flaws(extractor, block, widths[start : start + _BLOCK])])
+            (_poorness(extractor, block) < limits.poorness) & np.array([not flaw for flaw in found])
         )
-        parts.append([part[is_clear[-1]] for part in embed(block)])
+        parts.append((vectors[is_clear[-1]], penalties[is_clear[-1]]))
     vectors, penalties = map(np.concatenate, zip(*parts, strict=True))
     parts.clear()
     groups, clear = np.full(count, POOR), np.concatenate(is_clear)
@@ -74,8 +80,14 @@ def group_faces(
     return groups
 
 
+def _poorness(extractor: Extractor, features: np.ndarray) -> np.ndarray:
+    cohort = cohort_for(extractor.name)
+    return np.maximum(cohort.quality(cohort.weights(extractor.vectors(features))).poorness, 0)
+
+
 def _deep_embedding(extractor: Extractor) -> _Embedding:
-    return lambda features: (extractor.vectors(features), np.zeros(len(features)))
+    """The likeness is the cosine, less what two faces owe to a fault that both pictures have."""
+    return lambda block: (extractor.vectors(block), np.sqrt(_POORNESS_WEIGHT * _poorness(extractor, block)))
 
 
 def _local_embedding(features: Rows) -> _Embedding:
