@@ -17,6 +17,17 @@ def test_an_explanation_is_the_match_with_its_evidence(reader, cast):
     assert [opened(picture).size for picture in why["pictures"].values()] == [(92, 112)] * 4
 
 
+def test_one_face_of_several(reader, cast):
+    photo = files(("two.png", saved(photo_of(cast["Ada"][0], cast["Ben"][0]))))
+    second = reader.post("/api/explain", files=photo).json()[1]
+    assert reader.post("/api/explain", data={"face": 1}, files=photo).json() == [second]
+    route = f"/api/batches/{reader.post('/api/batches').json()['id']}"
+    reader.put(f"{route}/0", files=photo)
+    assert reader.get(f"{route}/0/1").json()["panels"] == second["panels"]
+    refused(reader.get(f"{route}/0/2"), 422, "no face 2")
+    refused(reader.get(f"{route}/1/0"), 404, "no photo 1")
+
+
 def test_it_can_be_about_somebody_else(reader, cast):
     (why,) = reader.post("/api/explain", data={"name": "Dee"}, files=files(cast["Ben"][4])).json()
     assert (why["subject"], why["outcome"]) == ("Dee", "unknown")

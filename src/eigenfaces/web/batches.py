@@ -4,8 +4,9 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Depends, Path, Request
 
-from eigenfaces.errors import LimitError
+from eigenfaces.errors import LimitError, NotFoundError
 from eigenfaces.library.attendance import roll_call
+from eigenfaces.recognition.explaining import explain_match
 from eigenfaces.recognition.identification import reader_for
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import match_readings, reading_of
@@ -13,6 +14,7 @@ from eigenfaces.recognition.reading import Reader
 from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.sources.inputs import Input
 from eigenfaces.web import schemas
+from eigenfaces.web.explaining import chosen, explanation_json
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served, Service
 from eigenfaces.web.sessions import Sessions
@@ -82,6 +84,22 @@ async def attendance(service: Served, batches: Batches, batch: str) -> Any:
     return taken.to_json() | {"csv": taken.to_csv_bytes().decode()}
 
 
+@router.get("/{batch}/{number}/{face}", response_model=schemas.Explanation, response_model_exclude_unset=True)
+async def explain_face(
+    service: Served, batches: Batches, batch: str, number: int, face: Annotated[int, Path(ge=0)]
+) -> Any:
+    """The evidence behind one face of a photo, counted from 0 in the order of its matches."""
+    photos = {key: photo for key, photo in batches.use(batch).items() if key == number}
+
+    def work() -> dict[str, Any]:
+        snapshot = service.gallery.snapshot()
+        if not (photo := _judged(snapshot, photos).get(number)):
+            raise NotFoundError(f"the batch has no photo {number}; send it again")
+        return explanation_json(explain_match(snapshot, chosen(photo.matches, face, photo.matches[0].file)))
+
+    return await service.query(lambda: until_current(work))
+
+
 @router.delete("/{batch}", status_code=204)
 async def close_batch(batches: Batches, batch: str) -> None:
     """Drop a batch and its faces."""
@@ -98,22 +116,22 @@ def _look(snapshot: Snapshot, upload: Upload) -> tuple[Photo, dict[str, Any]]:
 
 
 async def _judged_anew(service: Service, batch: Batch) -> Batch:
-    """The photos as the gallery answers now, without those whose faces it would now cut otherwise."""
     before = dict(batch)
-
-    def judge() -> Batch:
-        snapshot = service.gallery.snapshot()
-        photos = {number: photo for number, photo in before.items() if _suits(photo.reader, snapshot)}
-        stale = {number: photo for number, photo in photos.items() if photo.revision != snapshot.revision}
-        answers = match_readings(snapshot, [reading_of(snapshot, photo.matches) for photo in stale.values()])
-        return photos | {
-            number: Photo(matches, snapshot.revision, photo.reader)
-            for (number, photo), matches in zip(stale.items(), answers, strict=True)
-        }
-
-    after = await service.query(lambda: until_current(judge))
+    after = await service.query(lambda: until_current(lambda: _judged(service.gallery.snapshot(), before)))
+    # Another request may have replaced a photo meanwhile.
     batch.update({number: photo for number, photo in after.items() if batch.get(number) is before[number]})
     return after
+
+
+def _judged(snapshot: Snapshot, batch: Batch) -> Batch:
+    """The photos as this snapshot answers, without those whose faces it would cut otherwise."""
+    photos = {number: photo for number, photo in batch.items() if _suits(photo.reader, snapshot)}
+    stale = {number: photo for number, photo in photos.items() if photo.revision != snapshot.revision}
+    answers = match_readings(snapshot, [reading_of(snapshot, photo.matches) for photo in stale.values()])
+    return photos | {
+        number: Photo(matches, snapshot.revision, photo.reader)
+        for (number, photo), matches in zip(stale.items(), answers, strict=True)
+    }
 
 
 def _suits(reader: Reader, snapshot: Snapshot) -> bool:

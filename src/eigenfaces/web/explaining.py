@@ -1,11 +1,13 @@
 """The routes that show a picture, and why its faces got their answers."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Form, Response
 
 from eigenfaces.errors import InputError
 from eigenfaces.recognition.explanation import Explanation
+from eigenfaces.recognition.panels import panels
 from eigenfaces.web import schemas
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served
@@ -14,23 +16,34 @@ from eigenfaces.web.uploads import InMemoryRoute, take_one
 
 router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
 
+Item = TypeVar("Item")
 Claim = Annotated[str | None, Form(description="Ask about this person, as `verify` does, not the nearest.")]
 
 
 @router.post("/explain", response_model=list[schemas.Explanation], response_model_exclude_unset=True)
-async def explain(service: Served, image: OneImage, name: Claim = None) -> Any:
+async def explain(
+    service: Served,
+    image: OneImage,
+    name: Item = TypeVar("Item")
+Claim = None,
+    face: Annotated[int | None, Form(ge=0, description="Only this face, which spares work in a crowd.")] = None,
+) -> Any:
     """Each face's match with the evidence that decided it, in the order of `identify`."""
     upload = take_one(image)
-    return await service.query(
-        lambda: [_to_json(each) for each in service.gallery.explain(upload, name=name)]
-    )
+
+    def work() -> list[dict[str, Any]]:
+        every = service.gallery.explain(upload, name=name)
+        return list(map(explanation_json, every if face is None else [chosen(every, face, upload.name)]))
+
+    return await service.query(work)
 
 
 @router.post("/explain.png", response_class=Response, responses={200: {"content": {"image/png": {}}}})
 async def explain_as_picture(
     service: Served,
     image: OneImage,
-    name: Claim = None,
+    name: Item = TypeVar("Item")
+Claim = None,
     face: Annotated[
         int, Form(ge=0, description="Which face, counted from 0 in the order of `identify`.")
     ] = 0,
@@ -41,10 +54,7 @@ async def explain_as_picture(
     def draw() -> bytes:
         from eigenfaces.report import explanation_png  # matplotlib would double the time to start
 
-        explanations = service.gallery.explain(upload, name=name)
-        if face >= len(explanations):
-            raise InputError(f"{upload.name}: has no face {face}; the last is {len(explanations) - 1}")
-        return explanation_png(explanations[face])
+        return explanation_png(chosen(service.gallery.explain(upload, name=name), face, upload.name))
 
     return Response(await service.query(draw), media_type="image/png")
 
@@ -65,20 +75,27 @@ async def preview(
     return await service.query(reduce)
 
 
-def _to_json(explanation: Explanation) -> dict[str, Any]:
-    from eigenfaces.recognition.panels import tinted
-
-    crop, residual, regions, pictures = explanation.crop, explanation.residual, explanation.regions, {}
-    if crop is not None and residual is not None and regions is not None:
-        pictures = {
-            "crop": crop,
-            "reconstruction": crop - residual,
-            "residual": residual + 128,
-            "regions": tinted(crop, regions),
-        }
-    return explanation.match.to_json() | {
-        "reason": explanation.reason,
-        "subject": explanation.subject,
+def explanation_json(explanation: Explanation) -> dict[str, Any]:
+    shown = panels(explanation)
+    crop, residual, pictures = explanation.crop, explanation.residual, {}
+    if crop is not None and residual is not None:
+        (regions,) = (panel.pixels for panel in shown if panel.kind == "regions")
+        pictures = {"crop": crop, "reconstruction": crop - residual, "residual": residual + 128, "regions": regions}
+    line = explanation.to_json()
+    return line | {
         "pictures": {kind: png_url(levels) for kind, levels in pictures.items()},
-        "neighbours": [vars(each) | {"crop": png_url(each.crop)} for each in explanation.neighbours],
+        "panels": [
+            {"kind": kind, "title": title, "note": note, "picture": png_url(pixels)}
+            for kind, title, note, pixels in shown
+        ],
+        "neighbours": [
+            listed | {"crop": png_url(each.crop), "seen": png_url(each.seen)}
+            for listed, each in zip(line["neighbours"], explanation.neighbours, strict=True)
+        ],
     }
+
+
+def chosen(faces: Sequence[Item], face: int, file: str | None) -> Item:
+    if face >= len(faces):
+        raise InputError(f"{file}: has no face {face}; the last is {len(faces) - 1}")
+    return faces[face]

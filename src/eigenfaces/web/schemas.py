@@ -177,18 +177,28 @@ class TrackedFace(Match):
 
 
 class Neighbour(Candidate):
-    threshold: float
+    threshold: float | None = Field(description="Null where no score could be trusted.")
     crop: DataUrl
+    seen: DataUrl = Field(description="The same picture as the method sees it.")
+
+
+class Panel(Reply):
+    kind: str
+    title: str
+    note: str
+    picture: DataUrl
 
 
 class Explanation(Match):
-    """A match and its evidence. Where no face was found, `pictures` and `neighbours` are empty."""
+    """A match and its evidence. Where no face was found, the pictures and `neighbours` are empty."""
 
     reason: str = Field(description="What decided, in a sentence.")
     subject: str | None = Field(description="Whom the evidence is about.")
     pictures: dict[Literal["crop", "reconstruction", "residual", "regions"], DataUrl] = Field(
         description="Zero is mid-grey in the residual. Blue regions speak for the subject, orange against."
     )
+    panels: list[Panel] = Field(description="Only the pictures that took part in the answer, with captions.")
+    score_meaning: str = Field(description="What this method's score is, in a sentence.")
     neighbours: list[Neighbour] = Field(description="The nearest people, the best first.")
 
 

@@ -35,7 +35,7 @@ def test_from_an_empty_gallery_to_a_named_face(empty, visit, cast):
     drop(page, cast["Cy"][0])
     expect(page.locator("#photo .box")).to_have_text(MARKUP)
     expect(page.locator("#face")).to_contain_text("reaches the threshold")
-    expect(page.locator(".evidence img")).to_have_count(4)
+    expect(page.locator(".evidence figcaption")).to_contain_text(["What was compared", "Regions"])
 
 
 def test_a_folder_of_people_is_shown_first_reported_in_full_and_undone(empty, visit, faces_folder, cast):
@@ -71,12 +71,14 @@ def test_a_folder_of_people_is_shown_first_reported_in_full_and_undone(empty, vi
 
 
 def test_undo_keeps_the_pictures_from_before(client, visit, cast, tmp_path):
-    lay_out(tmp_path, {"Cy/new.pgm": cast["Cy"][4], "Cy/old.pgm": cast["Cy"][0]})
+    lay_out(tmp_path, {f"Cy/{number}.pgm": cast["Cy"][number] for number in (0, 4, 5)})
     page = visit(client, "enrol")
     drop(page, tmp_path / "Cy")
     expect(page.get_by_label("Name", exact=True)).to_have_value("Cy")
     button(page, "Enrol").click()
-    expect(page.locator("#outcome-title")).to_have_text("Enrolled 1 picture of Cy. 1 was already there.")
+    expect(page.locator("#outcome-title")).to_have_text("Enrolled 2 pictures of Cy. 1 was already there.")
+    newest = client.get("/api/pictures?name=Cy").json()[-1]["id"]
+    client.delete("/api/pictures", params={"name": "Cy", "id": newest}).raise_for_status()
     button(page, "Undo").click()
     expect(page.locator("#outcome")).to_be_hidden()
     assert counts(client)["Cy"] == 4

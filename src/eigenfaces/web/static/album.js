@@ -21,8 +21,12 @@ let lastTicked = 0;
 
 /** Pictures by face id. */
 export async function thumbnailsOf(ids, signal) {
-  const pages = Array.from({ length: Math.ceil(ids.length / PAGE) }, (_, page) => ids.slice(page * PAGE, (page + 1) * PAGE));
-  const found = await Promise.all(pages.map((face) => call("GET", "collection/thumbnails", { query: { face }, signal })));
+  const pages = Array.from({ length: Math.ceil(ids.length / PAGE) }, (_, page) =>
+    ids.slice(page * PAGE, (page + 1) * PAGE),
+  );
+  const found = await Promise.all(
+    pages.map((face) => call("GET", "collection/thumbnails", { query: { face }, signal })),
+  );
   return Object.assign({}, ...found);
 }
 
@@ -38,7 +42,13 @@ export async function showAlbum(wanted, total, signal, count = faces.length) {
     loaded.push(...(isReversed ? page.reverse() : page));
   }
   const thumbnails = Object.fromEntries(faces.map(({ id, thumbnail }) => [id, thumbnail]));
-  Object.assign(thumbnails, await thumbnailsOf(loaded.map(({ id }) => id).filter((id) => !thumbnails[id]), signal));
+  Object.assign(
+    thumbnails,
+    await thumbnailsOf(
+      loaded.map(({ id }) => id).filter((id) => !thumbnails[id]),
+      signal,
+    ),
+  );
   if (wanted !== album) {
     selected.clear();
     byId("album-naming").reset();
@@ -78,7 +88,11 @@ function tile({ id, file, thumbnail, is_confirmed }, at) {
   return element(
     "li",
     { title: file },
-    element("label", {}, element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick, tabIndex })),
+    element(
+      "label",
+      {},
+      element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick, tabIndex }),
+    ),
     element("button", { onclick: () => view(faces, at, album.name), tabIndex }, picture),
     is_confirmed ? element("small", { className: "confirmed" }, "Confirmed") : "",
   );
@@ -89,7 +103,10 @@ const selection = () => faces.map(({ id }) => id).filter((id) => selected.has(id
 function showSelection() {
   const count = selection().length;
   grid.querySelectorAll("input").forEach((tick, at) => (tick.checked = selected.has(faces[at].id)));
-  Object.assign(byId("select-all"), { checked: count === faces.length, indeterminate: count > 0 && count < faces.length });
+  Object.assign(byId("select-all"), {
+    checked: count === faces.length,
+    indeterminate: count > 0 && count < faces.length,
+  });
   byId("selection").textContent = count ? `${count} selected` : "Select all shown";
   for (const button of byId("album-actions").querySelectorAll("button")) button.disabled = !count;
 }
@@ -113,11 +130,19 @@ byId("select-all").onclick = ({ target }) => {
 byId("album-naming").onsubmit = (event) => {
   event.preventDefault();
   const name = byId("album-name").value.trim();
-  edit({ action: "name", ...album, name }, (faces) => `Named ${faces} as ${name}.`, () => go("photos", undefined, { replace: true }));
+  edit(
+    { action: "name", ...album, name },
+    (faces) => `Named ${faces} as ${name}.`,
+    () => go("photos", undefined, { replace: true }),
+  );
 };
-byId("confirm-faces").onclick = () => edit({ action: "confirm", ...album, faces: selection() }, (faces) => `Confirmed ${faces}.`);
+byId("confirm-faces").onclick = () =>
+  edit({ action: "confirm", ...album, faces: selection() }, (faces) => `Confirmed ${faces}.`);
 byId("reject-faces").onclick = () =>
-  edit({ action: album.name === undefined ? "ungroup" : "reject", ...album, faces: selection() }, (faces) => `Took ${faces} out.`);
+  edit(
+    { action: album.name === undefined ? "ungroup" : "reject", ...album, faces: selection() },
+    (faces) => `Took ${faces} out.`,
+  );
 byId("name-faces").onclick = async () => {
   const faces = selection();
   const text = () => `This names the ${counted(faces.length, "selected face")} only.`;

@@ -19,6 +19,8 @@ export const canRetry = ({ error }) => Boolean(error) && !(error.status >= 413 &
 
 export const attendance = () => call("GET", `${session.route}/attendance`);
 
+export const explain = (photo, face, signal) => call("GET", `${session.route}/${photo.number}/${face}`, { signal });
+
 export function setPhotos(files) {
   close();
   batch.photos = files.map((file, number) => ({ ...file, number }));

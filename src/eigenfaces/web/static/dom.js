@@ -18,9 +18,9 @@ export function setStatus(line, text = "", kind = "") {
   if (line.textContent !== text) line.textContent = text;
 }
 
-/** Show `text`, unless it is null, in a status line while `work` runs, and then its error, if any. */
+/** Show `text` in a status line while `work` runs, and then its error, if any. */
 export async function attempt(line, text, work) {
-  if (text !== null) setStatus(line, text, "busy");
+  setStatus(line, text, "busy");
   try {
     await work();
     if (line.classList.contains("busy")) setStatus(line);

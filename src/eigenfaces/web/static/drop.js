@@ -50,6 +50,6 @@ async function walk(entry) {
   if (entry.name.startsWith(".")) return [];
   const reader = entry.createReader();
   const inside = [];
-  for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) inside.push(...some);
+  for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length;) inside.push(...some);
   return (await Promise.all(inside.sort((a, b) => inOrder(a.name, b.name)).map(walk))).flat();
 }

@@ -47,7 +47,9 @@ async function locked(text, work) {
 async function enrolTray() {
   const people = trayPeople();
   const nameless = people.filter(({ name }) => !name).flatMap(({ pictures }) => pictures);
-  const requests = people.filter(({ name }) => name).flatMap(({ name, pictures }) => chunks(pictures).map((chunk) => [name, chunk]));
+  const requests = people
+    .filter(({ name }) => name)
+    .flatMap(({ name, pictures }) => chunks(pictures).map((chunk) => [name, chunk]));
   const total = requests.flatMap(([, pictures]) => pictures).length;
   const reports = [];
   let done = 0;

@@ -12,11 +12,14 @@ import { toast } from "./toast.js";
  */
 export async function enrolFiles(name, files, fields = {}) {
   const image = files.map(({ file, path }) => new File([file], path));
-  const reply = await call("POST", "people", { form: { name, image, keep_folders: true, ...fields } }).catch((error) => {
-    if (error.reply?.failures) return error.reply;
-    if (error.status === 413 || error.status === 422) return { failures: [error] };
-    throw error;
-  });
+  const reply = await call("POST", "people", { form: { name, image, keep_folders: true, ...fields } }).catch(
+    (error) => {
+      if (error.reply?.failures) return error.reply;
+      if (error.status === 413)
+        return { failures: files.map(({ path }) => ({ message: `${path}: ${error.message}` })) };
+      throw error;
+    },
+  );
   const { pictures = {}, duplicates = [], failures, conflicts = [], skipped = [], notes = [], held = {} } = reply;
   const problems = [...failures, ...conflicts].map(({ message }) => message);
   return {
@@ -32,10 +35,20 @@ export async function enrolFiles(name, files, fields = {}) {
 /** Erase the pictures that these reports added. A person who had no others goes with them. */
 export async function undoEnrolment(reports) {
   for (const report of reports.filter(({ pictures }) => pictures.length)) {
-    await call("DELETE", "pictures", { query: { name: report.name, id: report.pictures } });
+    await erase(report.name, report.pictures);
     report.pictures = [];
   }
   await refresh();
+}
+
+/** Pictures that have been removed or moved since are passed over. */
+async function erase(name, ids) {
+  try {
+    await call("DELETE", "pictures", { query: { name, id: ids } });
+  } catch (error) {
+    if (error.status !== 404) throw error;
+    if (ids.length > 1) for (const id of ids) await erase(name, [id]);
+  }
 }
 
 export async function movePicture(name, id, to) {

@@ -1,12 +1,17 @@
 // The panel for one face of a photo: its answer, why, and giving it a name.
 
+import { explain } from "./batch.js";
 import { label } from "./boxes.js";
-import { attempt, byId, element, setStatus } from "./dom.js";
+import { attempt, byId, element, pause, setStatus, turns } from "./dom.js";
 import { enrolFiles, movePicture, undoEnrolment } from "./enrolling.js";
-import { personNamed, refresh } from "./gallery.js";
+import { gallery, personNamed, refresh } from "./gallery.js";
 import { toast } from "./toast.js";
 import { why } from "./why.js";
 
+// Evidence is costly, so none is asked for a face that the user only steps past.
+const SETTLE_SECONDS = 0.15;
+
+const nextFace = turns();
 const form = byId("naming");
 const input = byId("face-name");
 const status = byId("face-status");
@@ -15,10 +20,10 @@ let shown = {};
 // The panel is rebuilt after a change to the gallery, which must not cost the user's place in it.
 let focused = null;
 
-/** `explanation` is a promise. */
-export function showFace(photo, match, explanation, isClicked) {
+export function showFace(photo, face, isClicked) {
+  const match = photo.matches[face];
   if (photo !== shown.photo || `${match.box}` !== `${shown.match.box}`) form.reset();
-  const own = (shown = { photo, match });
+  shown = { photo, match };
   const isKnown = match.outcome === "known";
   byId("verdict").textContent = label(match);
   byId("verdict").dataset.outcome = match.outcome;
@@ -31,23 +36,19 @@ export function showFace(photo, match, explanation, isClicked) {
   // A touch keyboard would cover the answer.
   (isClicked && !isKnown && matchMedia("(pointer: fine)").matches ? input : focused)?.focus({ preventScroll: true });
   focused = null;
-  setStatus(status, "Finding the evidence…", "busy");
-  explanation.then(
-    (evidence) => {
-      if (own !== shown) return;
-      setStatus(status);
-      if (!evidence) return;
-      byId("reason").textContent = evidence.reason;
-      byId("why").replaceChildren(...why(evidence));
-    },
-    (error) => own === shown && setStatus(status, error.message, "error"),
-  );
+  setStatus(status);
+  const signal = nextFace();
+  if (!match.box || !gallery.people.length) return;
+  attempt(status, "Finding the evidence…", async () => {
+    await pause(SETTLE_SECONDS);
+    byId("why").replaceChildren(...why(await explain(photo, face, signal)));
+  });
 }
 
 export function clearFace() {
   if (document.activeElement === input) focused = input;
   else if (byId("photo-result").contains(document.activeElement)) focused = byId("verdict");
-  shown = { ...shown };
+  nextFace();
   byId("face").hidden = true;
   for (const id of ["verdict", "guesses", "reason", "why"]) byId(id).replaceChildren();
   setStatus(status);

@@ -6,6 +6,10 @@ import { attempt, byId, card, counted, element, NO_PICTURE, setStatus } from "./
 import { namesFor } from "./names.js";
 import { clearPhoto, showPhoto } from "./photo.js";
 import { addressOf, go } from "./place.js";
+import { toast } from "./toast.js";
+
+// The filter's choices besides people, whose values are "known NAME".
+const KINDS = { "": "All photos", unknown: "Unknown faces", not_a_face: "No face", error: "Not answered" };
 
 const status = byId("identify-status");
 const filter = byId("identify-filter");
@@ -27,18 +31,19 @@ export async function receive(dropped) {
   go("identify", undefined, { replace });
 }
 
-export function show(photo) {
+export function show(number) {
   const before = opened;
   const isSingle = batch.photos.length === 1;
-  opened = isSingle ? batch.photos[0] : batch.photos.includes(photo) ? photo : null;
+  opened = batch.photos[isSingle ? 0 : number] ?? null;
   isShown = true;
   byId("identify-view").classList.toggle("has-photos", batch.photos.length > 0);
   byId("batch").hidden = Boolean(opened) || !batch.photos.length;
   byId("photo-steps").hidden = isSingle;
-  if (!opened) tiles.append(...batch.photos.map((each) => card(addressOf("identify", each), NO_PICTURE, "", each.file.name)));
+  const tile = ({ number, file }) => card(addressOf("identify", number), NO_PICTURE, "", file.name);
+  if (!opened) tiles.append(...batch.photos.map(tile));
   update();
   if (opened && !before) byId("photo-name").focus();
-  if (before && !opened) tiles.children[batch.photos.indexOf(before)]?.firstChild.focus();
+  if (before && !opened) tiles.children[before.number]?.firstChild.focus();
 }
 
 export function clear() {
@@ -62,48 +67,73 @@ function kindsOf(photo) {
 const passing = () => batch.photos.filter((photo) => photo === opened || kindsOf(photo).has(wanted));
 
 function update() {
-  if (!isShown) return;
+  if (!isShown || !batch.photos.length) return;
   const waiting = batch.photos.filter((photo) => !photo.error && !matchesOf(photo)).length;
   const unanswered = batch.photos.filter(canRetry);
   if (waiting) setStatus(status, `Looking… ${batch.photos.length - waiting} of ${batch.photos.length} done`, "busy");
   else if (opened?.error) setStatus(status, opened.error.message, "error");
-  else if (unanswered.length) setStatus(status, `${counted(unanswered.length, "photo")} got no answer. ${unanswered[0].error.message}`, "error");
+  else if (unanswered.length)
+    setStatus(status, `${counted(unanswered.length, "photo")} got no answer. ${unanswered[0].error.message}`, "error");
   else setStatus(status);
   byId("retry").hidden = waiting > 0 || !unanswered.length;
   byId("attendance").disabled = waiting > 0 || unanswered.length > 0;
-  if (opened) updateOpened();
-  else updateTiles(waiting);
+  if (opened) return updateOpened();
+  updateFilter(waiting);
+  updateTiles();
 }
 
 function updateOpened() {
   const photos = passing();
   const at = photos.indexOf(opened);
   byId("photo-place").textContent = `${at + 1} of ${photos.length}`;
-  for (const [id, step] of [["previous-photo", -1], ["next-photo", 1]]) {
-    byId(id).onclick = () => go("identify", photos.at((at + step) % photos.length), { replace: true });
+  for (const [id, step] of [
+    ["previous-photo", -1],
+    ["next-photo", 1],
+  ]) {
+    byId(id).onclick = () => go("identify", photos.at((at + step) % photos.length).number, { replace: true });
   }
   showPhoto(opened, matchesOf(opened));
 }
 
-function updateTiles(waiting) {
+function updateFilter(waiting) {
   const counts = new Map();
-  for (const kind of batch.photos.flatMap((photo) => [...kindsOf(photo)])) counts.set(kind, 1 + (counts.get(kind) ?? 0));
+  for (const kind of batch.photos.flatMap((photo) => [...kindsOf(photo)]))
+    counts.set(kind, 1 + (counts.get(kind) ?? 0));
   if (!waiting && !counts.has(wanted)) wanted = "";
-  const words = { "": "All photos", unknown: "Unknown faces", not_a_face: "No face", error: "Not answered" };
-  const people = [...counts.keys()].filter((kind) => !(kind in words)).sort((a, b) => a.localeCompare(b));
-  const [all, ...others] = Object.keys(words).filter((kind) => counts.has(kind));
-  const option = (kind) => new Option(`${words[kind] ?? kind.slice("known ".length)} (${counts.get(kind)})`, kind, false, kind === wanted);
-  filter.replaceChildren(...(batch.photos.length ? [all, ...people, ...others].map(option) : []));
+  const people = [...counts.keys()].filter((kind) => !(kind in KINDS)).sort((a, b) => a.localeCompare(b));
+  const [all, ...others] = Object.keys(KINDS).filter((kind) => counts.has(kind));
+  const option = (kind) => new Option(`${KINDS[kind] ?? kind.slice("known ".length)} (${counts.get(kind)})`, kind);
+  filter.replaceChildren(...[all, ...people, ...others].map(option));
+  filter.value = wanted;
+}
 
+function updateTiles() {
   for (const photo of batch.photos) {
     const tile = tiles.children[photo.number];
     const [image, answer] = tile.firstChild.children;
     const matches = matchesOf(photo);
     if (photo.thumbnail && !image.src.startsWith("data:")) image.src = photo.thumbnail;
-    answer.textContent = matches ? rollCall(matches) : photo.error ? (canRetry(photo) ? "No answer" : "Cannot be read") : "…";
+    answer.textContent = matches ? rollCall(matches) : excuse(photo);
     tile.hidden = !kindsOf(photo).has(wanted);
     tile.classList.toggle("is-nameless", !matches?.some(({ name }) => name));
   }
+}
+
+function excuse(photo) {
+  if (!photo.error) return "…";
+  if (canRetry(photo)) return "No answer";
+  return photo.error.status === 413 ? "Past a limit" : "Cannot be read";
+}
+
+async function downloadAttendance() {
+  const { csv, rows, visitors } = await attendance();
+  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+  element("a", { href, download: "attendance.csv" }).click();
+  URL.revokeObjectURL(href);
+  const count = (kind) => `${rows.filter(({ status }) => status === kind).length} ${kind}`;
+  const unread = batch.photos.filter(({ error }) => error).length;
+  const tally = [...["present", "unsure", "absent"].map(count), counted(visitors, "visitor")].join(", ");
+  toast(`${tally}.${unread ? ` ${counted(unread, "photo")} could not be used.` : ""}`);
 }
 
 batch.onchange = update;
@@ -112,9 +142,4 @@ filter.onchange = () => {
   update();
 };
 byId("retry").onclick = retry;
-byId("attendance").onclick = () =>
-  attempt(status, "Making the list…", async () => {
-    const href = URL.createObjectURL(new Blob([(await attendance()).csv], { type: "text/csv" }));
-    element("a", { href, download: "attendance.csv" }).click();
-    URL.revokeObjectURL(href);
-  });
+byId("attendance").onclick = () => attempt(status, "Making the list…", downloadAttendance);

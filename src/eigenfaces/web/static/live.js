@@ -38,9 +38,11 @@ export function leave() {
 /** One frame at a time, so a slow service gets fewer frames and never a backlog. */
 async function watch(signal) {
   let route = null;
-  while (!signal.aborted) {
+  setStatus(status, "Waiting for the service…", "busy");
+  // The first frame is slow, as it loads the networks, and until it is answered no name can be stale.
+  for (let isFirst = true; !signal.aborted; isFirst = false) {
     const interval = pause(FRAME_SECONDS);
-    const warning = setTimeout(() => signal.aborted || warn(LATE), 1000 * STALE_SECONDS);
+    const warning = setTimeout(() => signal.aborted || isFirst || warn(LATE), 1000 * STALE_SECONDS);
     try {
       route ??= `cameras/${(await call("POST", "cameras")).id}`;
       const sent = performance.now();

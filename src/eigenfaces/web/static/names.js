@@ -4,7 +4,11 @@ import { call } from "./api.js";
 import { byId, element } from "./dom.js";
 import { gallery, personNamed } from "./gallery.js";
 
-export const folded = (text) => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
+export const folded = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();
 
 /** The service's {name, problem, skipped} for each {path}. */
 export function namesFor(files, rule) {
@@ -30,7 +34,10 @@ export function pointOutTwin(input) {
     `“${twin.name}” is already enrolled, and “${typed}” would be another person. `,
     element("button", { type: "button", className: "link", onclick }, `Use “${twin.name}”`),
   ];
-  input.closest(".naming").querySelector(".twin").replaceChildren(...(hint || []));
+  input
+    .closest(".naming")
+    .querySelector(".twin")
+    .replaceChildren(...(hint || []));
 }
 
 addEventListener("input", ({ target }) => target.list && pointOutTwin(target));

@@ -10,10 +10,17 @@ let reports = [];
 
 export function setReports(all) {
   reports = all;
-  const people = Map.groupBy(reports.filter(({ name }) => name), ({ name }) => name);
+  const people = Map.groupBy(
+    reports.filter(({ name }) => name),
+    ({ name }) => name,
+  );
   const enrolled = [...people.keys()].filter((name) => people.get(name).some(({ pictures }) => pictures.length));
-  const empty = [...people.keys()].filter((name) => people.get(name).every((each) => !each.pictures.length && !each.duplicates.length));
-  const [pictures, duplicates, problems, notes] = ["pictures", "duplicates", "problems", "notes"].map((key) => reports.flatMap((report) => report[key]));
+  const empty = [...people.keys()].filter((name) =>
+    people.get(name).every((each) => !each.pictures.length && !each.duplicates.length),
+  );
+  const [pictures, duplicates, problems, notes] = ["pictures", "duplicates", "problems", "notes"].map((key) =>
+    reports.flatMap((report) => report[key]),
+  );
   const whose = enrolled.length === 1 ? enrolled[0] : counted(enrolled.length, "person", "people");
   const sentences = [
     pictures.length ? `Enrolled ${counted(pictures.length, "picture")} of ${whose}.` : "Nothing new was enrolled.",

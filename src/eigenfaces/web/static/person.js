@@ -36,7 +36,8 @@ export function addToPerson(name, dropped) {
     await refresh();
     const lines = [...report.problems, ...report.duplicates.map((file) => `${file}: already there`), ...report.notes];
     byId("person-problems").replaceChildren(...lines.map((line) => element("li", {}, line)));
-    if (report.pictures.length) toast(`Added ${counted(report.pictures.length, "picture")}.`, () => undoEnrolment([report]));
+    if (report.pictures.length)
+      toast(`Added ${counted(report.pictures.length, "picture")}.`, () => undoEnrolment([report]));
   });
 }
 
@@ -99,7 +100,10 @@ async function rename(name) {
   attempt(status, "Renaming…", () =>
     send(false).catch(async (error) => {
       if (error.status !== 409) throw error;
-      const text = about(name, () => `If they are one person, the pictures of ${name} can join theirs. This cannot be undone.`);
+      const text = about(
+        name,
+        () => `If they are one person, the pictures of ${name} can join theirs. This cannot be undone.`,
+      );
       if (await ask({ title: `${typed} is already enrolled`, text, action: "Merge", danger: true })) await send(true);
     }),
   );

@@ -4,7 +4,6 @@ import { call } from "./api.js";
 import { clearBoxes, drawBoxes, nearestBox, rollCall } from "./boxes.js";
 import { byId, turns } from "./dom.js";
 import { clearFace, showFace } from "./face.js";
-import { gallery } from "./gallery.js";
 
 const MOST_ZOOM = 8;
 const PREVIEW_SIDE = 2400;
@@ -13,11 +12,10 @@ const viewport = byId("viewport");
 const stage = byId("photo");
 const image = stage.querySelector("img");
 const nextPhoto = turns();
-const nextMatches = turns();
 
-// The photo, the face and the zoom outlast a change to the gallery; the rest does not.
+// These outlast a change to the gallery.
 let shown = { photo: null, face: 0, zoom: 1 };
-let drawn = null;
+let drawn = null; // the matches
 
 /** `matches` is null while there are none. */
 export function showPhoto(photo, matches) {
@@ -26,7 +24,7 @@ export function showPhoto(photo, matches) {
   byId("single").hidden = false;
   byId("photo-result").hidden = !photo.size;
   if (photo.size && !shown.isLoaded) load(photo);
-  if (matches === (drawn?.matches ?? null)) return;
+  if (matches === drawn) return;
   clearMatches();
   if (matches) draw(photo, matches);
 }
@@ -37,7 +35,6 @@ export function clearPhoto() {
 }
 
 function clearMatches() {
-  nextMatches();
   drawn = null;
   clearFace();
   clearBoxes(stage);
@@ -56,9 +53,8 @@ function load({ file, path, size, thumbnail }) {
   );
 }
 
-function draw({ file, size }, matches) {
-  const request = { form: { image: file }, signal: nextMatches() };
-  drawn = { matches, explanations: gallery.people.length ? call("POST", "explain", request) : Promise.resolve([]) };
+function draw({ size }, matches) {
+  drawn = matches;
   drawBoxes(stage, matches, size, "button");
   byId("roll-call").textContent = matches.length > 1 ? rollCall(matches) : "";
   byId("face-steps").hidden = matches.length === 1;
@@ -71,14 +67,13 @@ function pick(face, isClicked = false) {
   shown.face = face;
   // Only the picked box is a stop for Tab, or a crowd would stand between the keyboard and the panel.
   boxes().forEach((box, at) => Object.assign(box, { ariaPressed: at === face, tabIndex: at === face ? 0 : -1 }));
-  const explanation = drawn.explanations.then((all) => all[face]);
-  showFace(shown.photo, drawn.matches[face], explanation, isClicked);
+  showFace(shown.photo, face, isClicked);
 }
 
 /** Pick the next face from left to right, or the one before. */
 function step(by) {
   if (!drawn) return;
-  const order = [...drawn.matches.keys()].sort((a, b) => drawn.matches[a].box[0] - drawn.matches[b].box[0]);
+  const order = [...drawn.keys()].sort((a, b) => drawn[a].box[0] - drawn[b].box[0]);
   pick(order.at((order.indexOf(shown.face) + by) % order.length));
   centre();
 }

@@ -37,7 +37,7 @@ export function update() {
   isQueued = true;
   loading = loading.then(() => {
     isQueued = false;
-    if (!byId("photos-view").hidden) return attempt(status, null, load);
+    if (!byId("photos-view").hidden) return attempt(status, "Updating…", load);
   });
 }
 
@@ -58,12 +58,18 @@ export function leave() {
 function showScan() {
   const { scan } = gallery.health;
   const progress = scan?.total ? ` ${scan.done.toLocaleString("en")} of ${scan.total.toLocaleString("en")}` : "";
-  setStatus(byId("scan-status"), scan?.running ? `${scan.step ?? "Scanning"}…${progress}` : "", scan?.running ? "busy" : "");
+  setStatus(
+    byId("scan-status"),
+    scan?.running ? `${scan.step ?? "Scanning"}…${progress}` : "",
+    scan?.running ? "busy" : "",
+  );
   byId("scan-again").hidden = !scan;
   byId("scan-again").ariaDisabled = Boolean(scan?.running);
   byId("scan-problems").hidden = !scan?.failed;
   byId("scan-problems").firstElementChild.textContent = `The scan had ${counted(scan?.failed ?? 0, "problem")}`;
-  byId("scan-problems").lastElementChild.replaceChildren(...(scan?.problems ?? []).map((line) => element("li", {}, line)));
+  byId("scan-problems").lastElementChild.replaceChildren(
+    ...(scan?.problems ?? []).map((line) => element("li", {}, line)),
+  );
 }
 
 async function load() {
@@ -78,13 +84,23 @@ async function load() {
   if (album) return;
   const wanted = folded(search.value.trim());
   search.parentElement.hidden = people.length <= PAGE;
-  await Promise.all([list("people", people.filter(({ name }) => folded(name).includes(wanted)), signal), list("groups", groups, signal)]);
+  await Promise.all([
+    list(
+      "people",
+      people.filter(({ name }) => folded(name).includes(wanted)),
+      signal,
+    ),
+    list("groups", groups, signal),
+  ]);
   byId("no-groups").hidden = people.length + groups.length > 0;
 }
 
 async function list(kind, albums, signal) {
   const shown = albums.slice(0, counts[kind]);
-  const covers = await thumbnailsOf(shown.map(({ cover }) => cover), signal);
+  const covers = await thumbnailsOf(
+    shown.map(({ cover }) => cover),
+    signal,
+  );
   const cards = shown.map(({ name, id, faces, cover }) => {
     const address = addressOf("photos", name === undefined ? { group: id } : { name });
     const made = card(address, covers[cover] ?? NO_PICTURE, name ?? "Who is this?", counted(faces, "face"));

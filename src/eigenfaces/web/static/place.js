@@ -2,6 +2,7 @@
 //
 // The address holds only a random key for that thing, so that no name stays in the browser's history.
 
+const keys = new Map();
 const details = new Map();
 
 export function here() {
@@ -11,9 +12,12 @@ export function here() {
 
 export function addressOf(view, detail) {
   if (detail === undefined) return `#${view}`;
-  const key = Math.random().toString(36).slice(2, 10);
-  details.set(key, detail);
-  return `#${view}/${key}`;
+  const text = JSON.stringify(detail);
+  if (!keys.has(text)) {
+    keys.set(text, Math.random().toString(36).slice(2, 10));
+    details.set(keys.get(text), detail);
+  }
+  return `#${view}/${keys.get(text)}`;
 }
 
 /** With `replace`, Back does not return to the present place. */

@@ -48,7 +48,10 @@ function sliderFor(eigenface, index) {
   const oninput = () => setWeights(sliders.map((slider) => slider.valueAsNumber));
   const strongest = eigenface.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
   const canvas = element("canvas", { ariaHidden: true });
-  paint(canvas, eigenface.map((value) => 128 + (127 * value) / strongest));
+  paint(
+    canvas,
+    eigenface.map((value) => 128 + (127 * value) / strongest),
+  );
   const share = `${(100 * space.shares[index]).toFixed(1)}%`;
   return element(
     "label",

@@ -55,7 +55,10 @@ export const skippedFiles = () => pictures.filter(({ skipped }) => skipped);
 /** A list of {key, name, problem, pictures}: the pictures that will be enrolled together, and as whom.
  * Those with a problem come first. */
 export function trayPeople() {
-  const sorted = Map.groupBy(pictures.filter(({ skipped }) => !skipped), ({ name, problem }) => name ?? problem ?? "");
+  const sorted = Map.groupBy(
+    pictures.filter(({ skipped }) => !skipped),
+    ({ name, problem }) => name ?? problem ?? "",
+  );
   return [...sorted]
     .map(([key, own]) => ({ key, name: typed.get(key) ?? own[0].name ?? "", problem: own[0].problem, pictures: own }))
     .sort((a, b) => Boolean(b.problem) - Boolean(a.problem));
@@ -65,7 +68,11 @@ function draw() {
   const people = trayPeople();
   const named = people.filter(({ pictures: [first] }) => first.name).length;
   const files = counted(pictures.length - skippedFiles().length, "file");
-  byId("tray-title").textContent = !pictures.length ? "No pictures chosen" : named ? `${files} of ${counted(named, "person", "people")}` : files;
+  byId("tray-title").textContent = !pictures.length
+    ? "No pictures chosen"
+    : named
+      ? `${files} of ${counted(named, "person", "people")}`
+      : files;
   byId("enrol-submit").disabled = byId("enrol-clear").disabled = !pictures.length;
   rule.parentElement.hidden = pictures.length < 2;
   addresses.forEach(URL.revokeObjectURL);
@@ -77,7 +84,14 @@ function draw() {
 
 function entry({ key, name, problem, pictures: own }, isAlone) {
   const oninput = () => typed.set(key, input.value.trim());
-  const input = element("input", { value: name, required: isAlone, maxLength: 200, autocomplete: "off", dir: "auto", oninput });
+  const input = element("input", {
+    value: name,
+    required: isAlone,
+    maxLength: 200,
+    autocomplete: "off",
+    dir: "auto",
+    oninput,
+  });
   input.setAttribute("list", "names");
   input.placeholder = isAlone ? " " : "Left out without a name";
   const title = isAlone ? "Name" : `${counted(own.length, "file")} of`;

@@ -2,43 +2,38 @@
 
 import { element } from "./dom.js";
 
-const CAPTIONS = { crop: "The face", reconstruction: "Rebuilt", residual: "Left over", regions: "Regions" };
 // Three decimals for cosines, and none for distances between pixels.
 const number = (score) => score.toFixed(Math.abs(score) < 10 ? 3 : 0);
 
 /** The elements that show one reply of `explain`. */
 export function why(explanation) {
-  if (!explanation.neighbours.length) return [];
-  const figures = Object.entries(CAPTIONS).map(([kind, caption]) =>
-    element(
-      "figure",
-      {},
-      element("img", { src: explanation.pictures[kind], alt: "" }),
-      element("figcaption", {}, caption),
-    ),
+  const figures = explanation.panels.map(({ title, note, picture }) =>
+    element("figure", { title: note }, element("img", { src: picture, alt: note }), element("figcaption", {}, title)),
   );
   const key = ["Blue regions speak for ", element("bdi", {}, explanation.subject), " and orange ones against. "];
   return [
     element("div", { className: "evidence" }, ...figures),
     element("ul", { ariaLabel: "The nearest people" }, ...scores(explanation)),
-    element("small", {}, ...key, "A name needs a score past the line."),
+    element("small", {}, explanation.reason),
+    element("small", {}, ...key, `${explanation.score_meaning} A name needs a score past the line.`),
   ];
 }
 
 function scores({ neighbours, name: winner }) {
-  const values = neighbours.flatMap(({ score, threshold }) => [score, threshold]);
+  const values = neighbours.flatMap(({ score, threshold }) => [score, threshold ?? score]);
   const low = Math.min(...values);
   const span = Math.max(...values) - low || 1;
   const place = (value) => `${8 + (84 * (value - low)) / span}%`;
-  return neighbours.map(({ name, score, threshold, crop }) => {
-    const bar = element("div", { className: "bar", role: "img", ariaLabel: `threshold ${number(threshold)}` });
+  return neighbours.map(({ name, score, threshold, seen }) => {
+    const ariaLabel = threshold === null ? "no score would do" : `threshold ${number(threshold)}`;
+    const bar = element("div", { className: "bar", role: "img", ariaLabel });
     bar.dataset.outcome = name === winner ? "known" : "";
     bar.style.setProperty("--score", place(score));
-    bar.style.setProperty("--threshold", place(threshold));
+    bar.style.setProperty("--threshold", threshold === null ? "100%" : place(threshold));
     return element(
       "li",
       { className: "neighbour" },
-      element("img", { src: crop, alt: "" }),
+      element("img", { src: seen, alt: "" }),
       element("bdi", { title: name }, name),
       bar,
       element("small", {}, number(score)),
