@@ -24,9 +24,10 @@ Claim = Annotated[str | None, Form(description="Ask about this person, as `verif
 async def explain(
     service: Served,
     image: OneImage,
-    name: Item = TypeVar("Item")
-Claim = None,
-    face: Annotated[int | None, Form(ge=0, description="Only this face, which spares work in a crowd.")] = None,
+    name: Claim = None,
+    face: Annotated[
+        int | None, Form(ge=0, description="Only this face, which spares work in a crowd.")
+    ] = None,
 ) -> Any:
     """Each face's match with the evidence that decided it, in the order of `identify`."""
     upload = take_one(image)
@@ -42,8 +43,7 @@ Claim = None,
 async def explain_as_picture(
     service: Served,
     image: OneImage,
-    name: Item = TypeVar("Item")
-Claim = None,
+    name: Claim = None,
     face: Annotated[
         int, Form(ge=0, description="Which face, counted from 0 in the order of `identify`.")
     ] = 0,
@@ -80,7 +80,12 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
     crop, residual, pictures = explanation.crop, explanation.residual, {}
     if crop is not None and residual is not None:
         (regions,) = (panel.pixels for panel in shown if panel.kind == "regions")
-        pictures = {"crop": crop, "reconstruction": crop - residual, "residual": residual + 128, "regions": regions}
+        pictures = {
+            "crop": crop,
+            "reconstruction": crop - residual,
+            "residual": residual + 128,
+            "regions": regions,
+        }
     line = explanation.to_json()
     return line | {
         "pictures": {kind: png_url(levels) for kind, levels in pictures.items()},
