@@ -10,8 +10,6 @@ from eigenfaces.features.extractor import Extractor
 # The poorness at which a person's own pictures score little more than strangers' do. A deep feature shortens
 # with the picture's quality, so its limit is a share of its length.
 _LOCAL_LIMIT, _DEEP_LIMIT = 0.14, 0.024
-# The poorness of a typical clear photo's deep features.
-_USUAL_POORNESS = 0.03
 _ADVICE = {
     "blurred": "too blurred to judge; use a sharper or closer picture",
     "grainy": "too grainy to judge; use a larger picture, or more light",
@@ -33,7 +31,7 @@ def quality(extractor: Extractor, features: np.ndarray) -> np.ndarray:
     if extractor.name not in ("deep", "local"):
         return np.ones(len(features))
     limit = _DEEP_LIMIT * np.linalg.norm(features, axis=1) if extractor.name == "deep" else _LOCAL_LIMIT
-    return np.clip(1 - _poorness(extractor, features) / limit, 0, 1)
+    return np.clip(1 - poorness(extractor, features) / limit, 0, 1)
 
 
 def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | None] = ()) -> list[str | None]:
@@ -50,11 +48,6 @@ def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | Non
         else:
             found.append(None)
     return found
-
-
-def penalties(extractor: Extractor, features: np.ndarray) -> np.ndarray:
-    """Factors (n,) whose product is what two faces' deep cosine gains merely from both being poor."""
-    return np.sqrt(np.maximum(_poorness(extractor, features) - _USUAL_POORNESS, 0))
 
 
 def shows_several_people(extractor: Extractor, features: np.ndarray) -> bool:
@@ -77,6 +70,7 @@ def shows_several_people(extractor: Extractor, features: np.ndarray) -> bool:
     return bool(others >= max(_FEWEST_OTHERS, _LEAST_SHARE * len(vectors)))
 
 
-def _poorness(extractor: Extractor, features: np.ndarray) -> np.ndarray:
+def poorness(extractor: Extractor, features: np.ndarray) -> np.ndarray:
+    """What the faults of each picture (n,) add to the cosine of two strangers."""
     cohort = cohort_for(extractor.name)
     return cohort.quality(cohort.weights(extractor.vectors(features))).poorness

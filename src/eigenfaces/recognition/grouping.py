@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.calibration.quality import flaws
-from eigenfaces.features.cohort import cohort_for
+from eigenfaces.calibration.quality import flaws, poorness
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.linalg.solve import fit_eigenspace
@@ -70,7 +69,7 @@ def group_faces(
         vectors, penalties = embed(block)
         found = flaws(extractor, block, widths[start : start + _BLOCK])
         is_clear.append(
-            (_poorness(extractor, block) < limits.poorness) & np.array([not flaw for flaw in found])
+            (poorness(extractor, block) < limits.poorness) & np.array([not flaw for flaw in found])
         )
         parts.append((vectors[is_clear[-1]], penalties[is_clear[-1]]))
     vectors, penalties = map(np.concatenate, zip(*parts, strict=True))
@@ -80,14 +79,12 @@ def group_faces(
     return groups
 
 
-def _poorness(extractor: Extractor, features: np.ndarray) -> np.ndarray:
-    cohort = cohort_for(extractor.name)
-    return np.maximum(cohort.quality(cohort.weights(extractor.vectors(features))).poorness, 0)
-
-
 def _deep_embedding(extractor: Extractor) -> _Embedding:
     """The likeness is the cosine, less what two faces owe to a fault that both pictures have."""
-    return lambda block: (extractor.vectors(block), np.sqrt(_POORNESS_WEIGHT * _poorness(extractor, block)))
+    return lambda block: (
+        extractor.vectors(block),
+        np.sqrt(_POORNESS_WEIGHT * poorness(extractor, block).clip(0)),
+    )
 
 
 def _local_embedding(features: Rows) -> _Embedding:
