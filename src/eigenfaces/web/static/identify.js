@@ -132,7 +132,7 @@ async function downloadAttendance() {
   URL.revokeObjectURL(href);
   const count = (kind) => `${rows.filter(({ status }) => status === kind).length} ${kind}`;
   const unread = batch.photos.filter(({ error }) => error).length;
-  const tally = [...["present", "unsure", "absent"].map(count), counted(visitors, "visitor")].join(", ");
+  const tally = [...["present", "unsure", "absent"].map(count), `about ${counted(visitors, "visitor")}`].join(", ");
   toast(`${tally}.${unread ? ` ${counted(unread, "photo")} could not be used.` : ""}`);
 }
 

@@ -8,6 +8,7 @@ import { attempt, byId, pause, setStatus, turns } from "./dom.js";
 const FRAME_SECONDS = 0.1;
 const RETRY_SECONDS = 1;
 const STALE_SECONDS = 1.5; // older names may no longer fit the picture
+const GIVE_UP_SECONDS = 10; // a frame that was lost on the way must not stop the next
 const LATE = "The service is not keeping up, so no names are shown.";
 
 const stage = byId("live-camera");
@@ -47,11 +48,12 @@ async function watch(signal) {
       route ??= `cameras/${(await call("POST", "cameras")).id}`;
       const sent = performance.now();
       const image = await camera.frame("camera.jpg");
-      const faces = await call("POST", route, { form: { image, seconds: sent / 1000 }, signal });
+      const patience = AbortSignal.any([signal, AbortSignal.timeout(1000 * GIVE_UP_SECONDS)]);
+      const faces = await call("POST", route, { form: { image, seconds: sent / 1000 }, signal: patience });
       if (performance.now() - sent < 1000 * STALE_SECONDS) draw(faces);
     } catch (error) {
       if (error.status === 404) route = null;
-      if (!signal.aborted) warn(error.message);
+      if (!signal.aborted) warn(error.name === "TimeoutError" ? LATE : error.message);
     }
     clearTimeout(warning);
     await (status.classList.contains("error") ? pause(RETRY_SECONDS) : interval);
