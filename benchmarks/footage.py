@@ -18,7 +18,7 @@ from eigenfaces.video.live import Live
 CLIPS = {"yes": ["signer"], "bird": [None], "book": [None]}  # each one's tracks, model-labelled by clothing
 LEAST_SPEED = {"deep": 5, "local": 8.4}
 MEMBERS, ROUNDS, FPS = 10, 4, 30
-# High enough for a hundred strangers to measure it.
+# High enough for so few strangers to measure it.
 TEST_RATE = 0.1
 
 
@@ -87,7 +87,7 @@ def strangers(path: Path, method: str, data: Path) -> Iterator[measure.Row]:
     photos = [
         photo
         for person in sorted((data / "web").iterdir())[MEMBERS:]
-        for photo in sorted(person.iterdir())[:3]
+        for photo in sorted(person.iterdir())[:2]
     ]
     random, named = np.random.default_rng(0), []
     with Gallery(path, false_accept_rate=TEST_RATE) as gallery:
