@@ -16,7 +16,7 @@ from skimage.data import astronaut
 from eigenfaces import extras
 from eigenfaces.errors import InputError, LimitError, MissingExtraError
 from eigenfaces.imaging import limits
-from eigenfaces.imaging.decode import encode_png, load_frame, load_picture, resize
+from eigenfaces.imaging.decode import encode_png, load_frame, load_picture, resize, search_scale
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +101,13 @@ def test_a_large_jpeg_is_previewed_small_and_read_whole_on_demand(face):
     assert picture.grey_at(0.4) is picture.preview
     assert error(picture, large) < 1
     assert picture.rgb().shape == (3360, 2760, 3)
+
+
+@given(st.integers(1, 200_000), st.integers(1, 200_000))
+def test_the_searched_area_is_bounded_and_small_pictures_are_searched_whole(width, height):
+    scale = search_scale((width, height))
+    assert 0 < width * height * scale**2 < 3_200_001
+    assert scale == 1 or max(width, height) > 1280
 
 
 def test_transparent_pixels_lie_on_white():

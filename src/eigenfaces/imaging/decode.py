@@ -1,5 +1,6 @@
 """From a file, bytes, an array or a Pillow image to an upright 8-bit picture."""
 
+import math
 import os
 import stat
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,8 @@ from eigenfaces.imaging.pixels import to_bytes
 
 # Faces are sought at this longer side, or at this shorter side if that is more, as in a panorama.
 _SEARCHED_LONG_SIDE, _SEARCHED_SHORT_SIDE = 1280, 720
+# A detector needs over 100 bytes for each pixel that it searches.
+MOST_SEARCHED_PIXELS = 3_200_000
 # This share of that size will do, where a JPEG decodes straight to it.
 _NEAR_ENOUGH = 0.77
 
@@ -90,6 +93,7 @@ class Picture:
 def search_scale(size: tuple[int, int]) -> float:
     """The share of its size at which a picture is searched for faces."""
     scale = min(1, max(_SEARCHED_LONG_SIDE / max(size), _SEARCHED_SHORT_SIDE / min(size)))
+    scale = min(scale, math.sqrt(MOST_SEARCHED_PIXELS / math.prod(size)))
     return min(scale, 1 / reduction_for(_NEAR_ENOUGH * scale))
 
 

@@ -22,7 +22,8 @@ from eigenfaces.imaging.runner import IMPORTING_OPENCV
 
 DETECTORS = ("yunet", "cascade")
 
-_SURELY_A_FACE = 0.47
+# Likeness to the mean face: enough where no detector agrees, and enough to try no other start.
+_SURELY_A_FACE, _WELL_FITTED = 0.47, 0.6
 _BOX_VIEW_SIDE = 128
 _LOADING = threading.Lock()
 
@@ -53,7 +54,11 @@ class Finder:
             landmarks, likeness = filling_face(picture)
             whole = Detection(np.array([0, 0, *picture.size], float), landmarks, likeness, likeness)
             return [whole] if likeness >= _SURELY_A_FACE else []
-        if len(detections) == 1 and fills(detections[0].landmarks, picture):
+        if (
+            len(detections) == 1
+            and detections[0].likeness < _WELL_FITTED
+            and fills(detections[0].landmarks, picture)
+        ):
             ends = settle(picture, detections[0].landmarks), filling_face(picture)
             landmarks, likeness = max(ends, key=lambda end: end[1])
             return [replace(detections[0], landmarks=landmarks, likeness=likeness)]
@@ -65,9 +70,8 @@ class Finder:
         step = min(side, 2 * max(picture.size)) / _BOX_VIEW_SIDE
         back = np.column_stack([np.eye(2) * step, middle - step * _BOX_VIEW_SIDE / 2])
         part = load_picture(cut(picture, back, (_BOX_VIEW_SIDE, _BOX_VIEW_SIDE), fill=SURROUND))
-        return at_point(
-            [in_picture(face.box, face.landmarks, face.confidence, back) for face in self.find(part)], middle
-        )
+        faces = [in_picture(face.box, face.best_landmarks, face.confidence, back) for face in self.find(part)]
+        return at_point(faces, middle)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Finder, (self.name, self.file)

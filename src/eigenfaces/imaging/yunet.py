@@ -1,11 +1,12 @@
 """Finding faces with YuNet: a scan for candidates, then a close look at the doubtful ones."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from eigenfaces.imaging.align import cut, similarity, tilt, turned
-from eigenfaces.imaging.decode import Picture, search_scale
+from eigenfaces.imaging.decode import MOST_SEARCHED_PIXELS, Picture, search_scale
 from eigenfaces.imaging.detection import SURROUND, Detection, at_point, distinct, quarter_turned, view
 from eigenfaces.imaging.mean_face import IN_WINDOW, is_in_profile, settle
 from eigenfaces.imaging.yunet_network import CANDIDATE, YuNetNetwork
@@ -16,10 +17,11 @@ _LIKELY, _SURE, _PLAIN = 0.7, 0.75, 0.88
 _DOUBTFUL_LIKENESS, _FAIR_LIKENESS, _PLAIN_LIKENESS = 0.35, 0.4, 0.45
 # The network sees faces of about 12 to 300 pixels, so larger ones are sought in a small overview.
 _OVERVIEW_SIDE, _RETRY_SIDE = 128, 160
+# Where no face is clearly upright, the picture is scanned each other way up at this longer side.
 _TURNED_SIDE = 448
 # Where the scan finds a face this narrow, it has probably missed smaller ones.
 _SMALL_FACE = 20
-# Beside a large face, a scan at this scale will do: it still sees the smallest faces that can be recognised.
+# Beside a large face, this scale will do for the scan: smaller bystanders could not be recognised.
 _BYSTANDER_SCALE = 0.7
 # The lowest score that earns a close look, and how many such looks a scan may take.
 _FAINT, _MOST_FAINT = 0.06, 5
@@ -78,13 +80,14 @@ class YuNet:
         if plain:
             scale = min(scale, _BYSTANDER_SCALE)
         found += self._scanned(picture, scale, degrees)
-        if scale < 1 and any(
-            face.confidence >= _SURE and min(face.box[2:]) * scale < _SMALL_FACE for face in found
-        ):
-            found += self._scan.detect(*view(picture, min(1, 2 * scale), degrees))
+        narrowest = min((min(face.box[2:]) for face in found if face.confidence >= _SURE), default=math.inf)
+        finer = min(1, 2 * scale, math.sqrt(MOST_SEARCHED_PIXELS / math.prod(picture.size)))
+        if narrowest * scale < _SMALL_FACE and finer > 1.2 * scale:
+            found += self._scan.detect(*view(picture, finer, degrees))
         return found
 
     def _scanned(self, picture: Picture, scale: float, degrees: float) -> list[Detection]:
+        """One scan's candidates, and those of its faint responses that a quick look bears out."""
         found = self._scan.detect(*view(picture, scale, degrees), _FAINT if scale < 1 else CANDIDATE)
         strong = [face for face in found if face.confidence >= CANDIDATE]
         # A lone small face in a reduced view scores next to nothing, until it is enlarged.
