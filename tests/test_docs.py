@@ -9,17 +9,22 @@ PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("doc
 TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
 
 
-@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])
-def test_the_python_examples_run(name, people, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run_examples(page, blocks, people):
+    """Run one page's blocks in turn, in a working folder that gets the pictures they name."""
     for person, paths in enumerate(list(people.values())[:8], 1):
         Path(f"faces/s{person}").mkdir(parents=True)
         for number, path in enumerate(paths[:5], 1):
             shutil.copy(path, f"faces/s{person}/{number}.pgm")
     shutil.copy(next(iter(people.values()))[5], "probe.pgm")
     namespace = {"__name__": "__main__"}
-    for block in re.findall(r"^```python\n(.*?)^```", TEXTS[name], re.DOTALL | re.MULTILINE):
-        exec(compile(block, name, "exec"), namespace)
+    for block in blocks:
+        exec(compile(block, page, "exec"), namespace)
+
+
+@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])
+def test_the_python_examples_run(name, people, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(name, re.findall(r"^```python\n(.*?)^```", TEXTS[name], re.DOTALL | re.MULTILINE), people)
 
 
 @pytest.mark.parametrize("name", PAGES)
