@@ -79,7 +79,12 @@ def sorting(data: Path, folder: Path, method: str) -> Iterator[measure.Row]:
         title = f"`find` with `{method}`, {len(names)} people among {library.overview().faces:,} faces"
         right, found = found_shares(library, truth, list(names), truth)
         yield measure.at_least(f"{title}: right", right, 99, "%")
-        yield measure.at_least(f"{title}: found, clear or not", found, 95 * (method == "deep"), "%")
+        title = f"{title}: found, clear or not"
+        yield (
+            measure.at_least(title, found, 95, "%")
+            if method == "deep"
+            else measure.Row(title, f"{found:.1f}%")
+        )
         right, found = found_shares(library, truth, list(names), later)
         yield measure.Row(
             "The same, in the second scan's photos alone: right / found", f"{right:.1f}% / {found:.1f}%"
@@ -166,11 +171,11 @@ def at_scale(data: Path, folder: Path) -> Iterator[measure.Row]:
 
 if __name__ == "__main__":
     parts = {
+        "scale": at_scale,  # first, so that its memory holds nothing of the others
         "group": lambda data, _: grouping(data),
         "deep": lambda data, folder: sorting(data, folder, "deep"),
         "local": lambda data, folder: sorting(data, folder, "local"),
         "scan": scanning,
-        "scale": at_scale,
     }
     parser = measure.parser(__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
