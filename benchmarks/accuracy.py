@@ -1,4 +1,4 @@
-"""Accuracy of our four methods beside OpenCV's three, and what the default settings promise."""
+"""Accuracy of our methods beside OpenCV's three on the standard protocols, and further checks of `local`."""
 
 import sys
 import time
@@ -7,14 +7,13 @@ from pathlib import Path
 
 from benchmarks import accuracy_defaults as defaults
 from benchmarks import accuracy_opencv as opencv
-from benchmarks.accuracy_protocols import protocol, use_yunet
-from benchmarks.detection import rows as detection_rows
+from benchmarks.accuracy_protocols import Protocol, protocol
+from benchmarks.face_sets import use_networks
 from benchmarks.measure import Row, parser, print_table, report
-from benchmarks.methods import rows as classical_rows
 from eigenfaces.evaluation import evaluate_pairs
-from eigenfaces.methods import DEFAULT_METHOD, METHOD_NAMES
+from eigenfaces.methods import METHOD_NAMES
 
-# The default method's per cent nearest right, then right above the score that 1% of strangers pass.
+# `local`'s per cent nearest right, then right above the score that 1% of strangers pass.
 TARGETS = {
     "att-5": (98.5,),
     "att-1": (87,),
@@ -28,15 +27,13 @@ PROMISES = {
     "no-faces": defaults.no_faces,
     "real-faces": defaults.real_faces,
     "grown": defaults.grown,
-    "scenes": detection_rows,
     "cascade": defaults.cascade,
-    "classical": classical_rows,
 }
-RIVALS = (*opencv.RECOGNISERS, *(name for name in METHOD_NAMES if name != DEFAULT_METHOD))
+RIVALS = (*opencv.RECOGNISERS, *(name for name in METHOD_NAMES if name != "local"))
 
 
 def protocol_line(data: Path, name: str, rivals: Sequence[str]) -> list[str]:
-    methods = [*(rival for rival in rivals if rival in METHOD_NAMES), DEFAULT_METHOD]
+    methods = [*(rival for rival in rivals if rival in METHOD_NAMES), "local"]
     peers = [rival for rival in rivals if rival in opencv.RECOGNISERS]
     if name == "lfw-pairs":
         evaluation = evaluate_pairs(data / "protocols/lfw-pairs.txt", data / "lfw", methods=methods)
@@ -45,20 +42,18 @@ def protocol_line(data: Path, name: str, rivals: Sequence[str]) -> list[str]:
         results = evaluation.results
         shares = {peer: opencv.verification(peer, results[0].trials) for peer in peers}
     else:
-        results = [protocol(data, name).result(method) for method in methods]
+        results = [
+            (Protocol(data, name, [each]) if each == "deep" else protocol(data, name)).result(each)
+            for each in methods
+        ]
         shares = {peer: opencv.identification(peer, protocol(data, name)) for peer in peers}
     for result in results:
         keys = [key for key in ("accuracy", "rank_1", "identified_at_rate") if key in result.figures]
         shares[result.method] = [result.figures[key].value for key in keys]
-    met = all(
-        100 * share >= goal - 1e-9 for share, goal in zip(shares[DEFAULT_METHOD], TARGETS[name], strict=True)
-    )
+    met = all(100 * share >= goal - 1e-9 for share, goal in zip(shares["local"], TARGETS[name], strict=True))
     return [
         name,
-        *(
-            " / ".join(f"{100 * share:.1f}" for share in shares[column])
-            for column in (*rivals, DEFAULT_METHOD)
-        ),
+        *(" / ".join(f"{100 * share:.1f}" for share in shares[column]) for column in (*rivals, "local")),
         "≥ " + " / ".join(f"{goal:g}" for goal in TARGETS[name]),
         "yes" if met else "NO",
     ]
@@ -82,10 +77,10 @@ def main() -> None:
     rows = [*TARGETS, *PROMISES]
     options.add_argument("--only", nargs="+", choices=rows, default=rows, help="the rows to measure")
     options.add_argument(
-        "--rivals", nargs="*", choices=RIVALS, default=RIVALS, help="the columns beside the default method"
+        "--rivals", nargs="*", choices=RIVALS, default=RIVALS, help="the columns beside local"
     )
     chosen = options.parse_args()
-    use_yunet(chosen.data)
+    use_networks(chosen.data)
     if names := [name for name in TARGETS if name in chosen.only]:
         columns = [f"OpenCV {rival}" if rival in opencv.RECOGNISERS else rival for rival in chosen.rivals]
         lines = [protocol_line(chosen.data, name, chosen.rivals) for name in timed(names)]
@@ -95,7 +90,7 @@ def main() -> None:
                 f"lfw-pairs: per cent of pairs right; OpenCV trains on {opencv.PAIRS_SAMPLE} pictures a fold."
             )
         print()
-        print_table(("Protocol", *columns, f"{DEFAULT_METHOD} (default)", "Target", "Met"), lines)
+        print_table(("Protocol", *columns, "local", "Target", "Met"), lines)
         print(flush=True)
     if names := [name for name in PROMISES if name in chosen.only]:
         report(promise_rows(chosen.data, timed(names)))

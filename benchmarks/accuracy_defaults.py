@@ -1,6 +1,5 @@
-"""What the default settings promise: strangers refused, people known, and no name for what is not a face."""
+"""What `local` promises: strangers refused, people known, and no name for what is not a face."""
 
-import os
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ STRANGERS_A_DRAW = 200
 # Protocol -> number of people -> the per cent of enrolled people's probes that must be named rightly.
 KNOWN = {
     "att-open": {1: 80, 2: 80, 5: 80, 20: 85},
-    "lfw-158": {1: None, 2: None, 5: None, 20: None, 158: 55},
+    "lfw-158": {1: None, 2: None, 5: None, 20: None, 158: 65},
 }
 
 
@@ -57,7 +56,10 @@ def _drawn_galleries(source: Protocol, people: int, pictures: int) -> np.ndarray
 def no_faces(data: Path) -> Iterator[Row]:
     paths = [picture.image for picture in gather(data / "no-faces").pictures]
     for name in ("att-open", "lfw-158"):
-        with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "people.gallery")) as gallery:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Gallery(Path(folder, "people.gallery"), method="local") as gallery,
+        ):
             gallery.enroll_all(protocol(data, name).folder / "enroll.csv")
             forms = {"photos": paths}
             if gallery.framing.mode == "crops":
@@ -79,14 +81,17 @@ def real_faces(data: Path) -> Iterator[Row]:
 
 def grown(data: Path) -> Iterator[Row]:
     source = protocol(data, "lfw-158")
-    with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "people.gallery")) as gallery:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Gallery(Path(folder, "people.gallery"), method="local") as gallery,
+    ):
         with warnings.catch_warnings(action="ignore"):  # a few photos have no clear subject
             for name, own in source.by_name(source.enrolled).items():
                 gallery.enroll(name, [source.pictures[index].image for index in own])
         if gallery.framing != source.framing:
             raise SystemExit("the first person's photos led to other crops than everybody's")
         cuts = [cut for cut in source.cuts(source.probes) if cut.face]
-        matches = gallery.snapshot().matches([(None, cut.face) for cut in cuts])
+        matches = [gallery.identify(cut.face)[0] for cut in cuts]
     for key, field, title in (
         ("rank_1", "nearest", "nearest right"),
         ("known_right", "name", "known and right"),
@@ -100,11 +105,9 @@ def grown(data: Path) -> Iterator[Row]:
 
 
 def cascade(data: Path) -> Iterator[Row]:
-    yunet, source = protocol(data, "lfw-158").result(), Protocol(data, "lfw-158")
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        patch.dict(os.environ, EIGENFACES_YUNET="", HF_HUB_OFFLINE="1", XDG_CACHE_HOME=empty),
-    ):
+    yunet = protocol(data, "lfw-158").result()
+    with patch("eigenfaces.imaging.finder.network_file", return_value=None):
+        source = Protocol(data, "lfw-158", ["local"])
         result, detector = source.result(), source.framing.detector
     ours, theirs = (each.figures["rank_1"].value for each in (result, yunet))
     yield _within(f"lfw-158 with the {detector}: nearest right", ours, "YuNet", theirs, 2)

@@ -1,32 +1,35 @@
 """The benchmark's protocols. Each picture is cut once, and every recogniser gets the same crops."""
 
-import os
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.evaluation.cutting import Cut, Cutter
+from eigenfaces.evaluation.contenders import Contenders
+from eigenfaces.evaluation.cutting import Cut, Cuts, cut_all, usable
 from eigenfaces.evaluation.results import Result
 from eigenfaces.evaluation.rounds import run_splits
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.imaging.networks import NETWORKS
-from eigenfaces.methods import DEFAULT_METHOD
-from eigenfaces.recognition.settings import Settings
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.sources.inputs import gather
+
+WITHOUT_NETWORK = tuple(name for name in METHOD_NAMES if name != "deep")
 
 
 class Protocol:
     """`enrolled`, `probes` and `strangers` are indices into `pictures`."""
 
-    def __init__(self, data: Path, name: str) -> None:
+    def __init__(self, data: Path, name: str, methods: Sequence[str] = WITHOUT_NETWORK) -> None:
         self.name, self.folder = name, data / "protocols" / name
         self.pictures = []
         self.enrolled, self.probes = self._add("enroll.csv"), self._add("probe.csv")
         self.strangers = self._add("strangers.csv") if (self.folder / "strangers.csv").exists() else []
-        self._cutter = Cutter(self.pictures)
+        contenders = Contenders.of(methods, None, None, False, False, None, None)
+        setups, _ = contenders.for_pictures([self.pictures[index] for index in self.enrolled])
+        self._setups = {setup.settings.method: setup for setup in setups}
+        self.framing: Framing = setups[0].framing
         self._results: dict[str, Result] = {}
 
     def _add(self, name: str) -> list[int]:
@@ -43,34 +46,34 @@ class Protocol:
         return owned
 
     @cached_property
-    def framing(self) -> Framing:
-        return self._cutter.framing(self.enrolled, Settings())
+    def _cuts(self) -> Cuts:
+        return cut_all(self.pictures, list(self._setups.values()))
 
     @cached_property
     def people(self) -> dict[str, dict[int, np.ndarray]]:
         """Each person's crops by index, in the list's order, without the photos that a gallery refuses."""
         people: dict[str, dict[int, np.ndarray]] = {}
-        for index, cut in self._cutter.enrolled(self.enrolled, self.framing).items():
+        for index, cut in usable(self._cuts.enrolled, self.enrolled, []).items():
             people.setdefault(cut.sample.label, {})[index] = cut.sample.crop
         return people
 
     def cuts(self, indices: Sequence[int]) -> list[Cut]:
-        cuts = self._cutter.probes(indices, self.framing)
+        cuts = usable(self._cuts.probes, indices, [])
         if len(cuts) < len(indices):
             raise SystemExit(f"{self.name}: {len(indices) - len(cuts)} pictures cannot be read")
         return list(cuts.values())
 
-    def result(self, method: str = DEFAULT_METHOD) -> Result:
+    def result(self, method: str = "local") -> Result:
         """The whole protocol, with default settings."""
         if method not in self._results:
             self._results[method] = self.run(self.enrolled, self.probes + self.strangers, method)
         return self._results[method]
 
-    def run(self, enrolled: Sequence[int], asked: Sequence[int], method: str = DEFAULT_METHOD) -> Result:
+    def run(self, enrolled: Sequence[int], asked: Sequence[int], method: str = "local") -> Result:
         """What `eigenfaces evaluate --probes` gives for some of the pictures."""
         everything = np.arange(len(self.pictures))
         splits = Splits(np.isin(everything, asked) - 1, np.isin(everything, enrolled), self.name)
-        result = run_splits(self._cutter, splits, [Settings(method)]).results[0]
+        result = run_splits(self.pictures, self._cuts, {None: [splits]}, [self._setups[method]]).results[0]
         if len(result.trials) < len(asked):
             raise SystemExit(
                 f"{self.name}: {len(asked) - len(result.trials)} probes are unreadable or enrolled"
@@ -79,10 +82,5 @@ class Protocol:
 
 
 @cache
-def protocol(data: Path, name: str) -> Protocol:
-    return Protocol(data, name)
-
-
-def use_yunet(data: Path) -> None:
-    """Take the detector from the data folder, unless the environment names a copy."""
-    os.environ.setdefault("EIGENFACES_YUNET", str(data / "models" / NETWORKS["yunet"].file_name))
+def protocol(data: Path, name: str, methods: Sequence[str] = WITHOUT_NETWORK) -> Protocol:
+    return Protocol(data, name, methods)

@@ -21,7 +21,6 @@ from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import decide_framing
 from eigenfaces.imaging.networks import NETWORKS
 from eigenfaces.imaging.template import LANDMARKS, PHOTO_SIZE
-from eigenfaces.imaging.video_file import VideoFile
 from eigenfaces.runtime.parallel import ordered_map
 
 # Every third person of web, thumbnails and poses is for tuning, as are the LFW people outside lfw-158.
@@ -58,6 +57,20 @@ def add_options(options: argparse.ArgumentParser) -> None:
     options.add_argument("--cache", type=Path, help="a folder that keeps the cut faces between runs")
 
 
+def part_option(options: argparse.ArgumentParser) -> None:
+    """Adds `part`: the people held out of tuning, unless `--everybody` is given."""
+    help_ = "also use the people on whom the thresholds were tuned"
+    options.add_argument(
+        "--everybody", dest="part", action="store_const", const="all", default="held out", help=help_
+    )
+
+
+def use_networks(data: Path) -> None:
+    """Take the networks from the data folder, unless the environment names copies."""
+    for network in NETWORKS.values():
+        os.environ.setdefault(network.variable, str(data / "models" / network.file_name))
+
+
 def listed(data: Path, protocol: str, part: str) -> dict[str, list[Path]]:
     """Each person's pictures in one of a protocol's lists."""
     folder, people = data / "protocols" / protocol, {}
@@ -71,8 +84,7 @@ class FaceSets:
     """The pictures of the data folder."""
 
     def __init__(self, data: Path, cache: Path | None = None) -> None:
-        for network in NETWORKS.values():
-            os.environ.setdefault(network.variable, str(data / "models" / network.file_name))
+        use_networks(data)
         self.data, self._cache = data, cache
         self.framing, self.deep = decide_framing([], "photos"), new_extractor("deep")
         self._clean: dict[Path, Face | None] = {}
@@ -113,10 +125,12 @@ class FaceSets:
         faces = self.framing.faces(load_picture(path), "both")
         return self._described(np.arange(len(faces)), faces)
 
-    def clips(self, names: Sequence[str]) -> FaceSet:
+    def clips(self) -> FaceSet:
         """The highest face in every second frame, labelled by clip. A printed shirt can pass for a face."""
+        from eigenfaces.imaging.video_file import VideoFile  # only this needs the video extra
+
         faces = []
-        for name in names:
+        for name in ("again", "yes", "bird", "book"):  # the first two show one person
             with VideoFile(self.data / "video" / f"{name}.mkv") as video:
                 frames = [load_frame(frame.pixels, name) for frame in video.frames()][::2]
             found = (self.framing.faces(frame, "both") for frame in frames)

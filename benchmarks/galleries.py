@@ -66,6 +66,27 @@ def draw(
     )
 
 
+def draws(faces: FaceSet, people: int, pictures: int, count: int, strangers: int = 200) -> list[Draw]:
+    random = np.random.default_rng([people, pictures])
+    return [draw(faces, people, pictures, random, strangers) for _ in range(count)]
+
+
+def whole_draw(enrolled: FaceSet, probes: FaceSet, strangers: FaceSet | None = None) -> Draw:
+    """A protocol: every face of one set is enrolled, and the probes' labels are the same people's."""
+    found = np.flatnonzero(enrolled.widths)
+    people = [Pictures(enrolled, own) for own in by_label(found, enrolled.labels[found])]
+    assert len(people) == enrolled.labels[-1] + 1, "somebody has no picture with a face"
+    others = Pictures(strangers or probes, np.arange(len(strangers.labels) if strangers else 0))
+    return Draw(people, Pictures(probes, np.arange(len(probes.labels))), probes.labels, others, len(people))
+
+
+def room_draws(clips: FaceSet, frames: int, count: int, random: np.random.Generator) -> list[Draw]:
+    """Some frames of the first clip are enrolled. The second shows that person, and the rest others."""
+    own, same, *others = by_label(np.arange(len(clips.labels)), clips.labels)
+    asked = Pictures(clips, same), np.zeros_like(same), Pictures(clips, np.hstack(others))
+    return [Draw([Pictures(clips, random.permutation(own)[:frames])], *asked, 1) for _ in range(count)]
+
+
 class Fitted(NamedTuple):
     recogniser: Recogniser
     templates: Templates
@@ -101,13 +122,19 @@ class Shares(NamedTuple):
     nearest: float
     strangers: float
 
+    @classmethod
+    def of(cls, *outcomes: list[np.ndarray]) -> "Shares":
+        """From each gallery's true and false outcomes, for each of the three."""
+        joined = (np.concatenate([np.empty(0), *parts]) for parts in outcomes)
+        return cls(*(100 * each.sum() / max(len(each), 1) for each in joined))
+
     def __str__(self) -> str:
         return f"{self.members:.1f} / {self.strangers:.1f}"
 
 
-def shares(method: str, draws: list[Draw], features: str | None = None, rate: float = RATE) -> Shares:
+def shares(method: str, drawn: list[Draw], features: str | None = None, rate: float = RATE) -> Shares:
     right, nearest, wrong = [], [], []
-    for each in draws:
+    for each in drawn:
         fitted = fit(method, each.enrolled, features)
         names, closest = fitted.answers(each.probes, rate)
         right.append(names == each.truth)
@@ -115,4 +142,4 @@ def shares(method: str, draws: list[Draw], features: str | None = None, rate: fl
         if len(each.strangers.indices):
             names = fitted.answers(each.strangers, rate)[0][each.strangers.take("widths") > 0]
             wrong.append((names != NOBODY) & (names < each.watched))
-    return Shares(*(100 * np.concatenate(parts or [[0]]).mean() for parts in (right, nearest, wrong)))
+    return Shares.of(right, nearest, wrong)

@@ -1,4 +1,4 @@
-"""The classical methods and the face map: exactness, accuracy, strangers named, and speed beside peers."""
+"""The classical methods and the face map: exactness, accuracy, and speed beside peers."""
 
 import csv
 from collections.abc import Iterator
@@ -12,7 +12,9 @@ from PIL import Image
 from benchmarks import measure
 from benchmarks.measure import Row, at_least, at_most, faster, median_time
 from eigenfaces import Gallery
-from eigenfaces.calibration.recogniser import Judgement, fit_recogniser
+from eigenfaces.calibration.decision import Judgement, decide
+from eigenfaces.calibration.recogniser import fit_recogniser
+from eigenfaces.features.pixels import Pixels
 from eigenfaces.gallery.locate import locate
 from eigenfaces.imaging.decode import resize
 from eigenfaces.models.scorer import Templates
@@ -23,37 +25,38 @@ RATE = 0.01
 
 
 class Enrolled:
-    """A recogniser with its people, in memory."""
+    """A classical method on pixels with its people, in memory."""
 
     def __init__(self, method: str, crops: np.ndarray, labels: np.ndarray, **options) -> None:
         order = np.argsort(labels, kind="stable")
-        crops, labels = crops[order], labels[order]
-        self.recogniser, templates = fit_recogniser(method, crops, labels, **options)
-        people = by_label(crops, labels)
-        self.templates = Templates.stack(templates, people.__getitem__)
+        pixels, labels = Pixels().describe(crops[order]), labels[order]
+        self.recogniser, rows = fit_recogniser(
+            method, Pixels(), pixels, labels, crops=crops[order], **options
+        )
+        self.templates = Templates.stack(rows, by_label(pixels, labels).__getitem__)
 
     def judge(self, crops: np.ndarray) -> Judgement:
-        return self.recogniser.judge(crops, self.templates, RATE)
+        return self.recogniser.judge(Pixels().describe(crops), self.templates, RATE)
 
     def nearest(self, crops: np.ndarray) -> np.ndarray:
         return self.judge(crops).scores.argmax(axis=1)
 
     def names(self, crops: np.ndarray) -> np.ndarray:
         """Each crop's person, or −1."""
-        found = self.judge(crops)
-        best = found.scores.argmax(axis=1)
-        return np.where(found.is_face & (found.scores.max(axis=1) >= found.thresholds[best]), best, -1)
+        return np.array([each.person if each.is_known else -1 for each in decide(self.judge(crops))])
 
 
-def read_list(path: Path, size: tuple[int, int] | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """A protocol's pictures and labels. With `size`, the middle of each of LFW's aligned photos."""
+def read_list(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """A protocol's pictures and labels."""
     with path.open(newline="") as file:
         files, names = zip(*sorted(csv.reader(file, delimiter=";"), key=lambda line: line[1]), strict=True)
-    crops = np.stack([read_grey(path.parent / name, size) for name in files])
-    return crops, np.unique(names, return_inverse=True)[1]
+    return np.stack([read_grey(path.parent / name) for name in files]), np.unique(names, return_inverse=True)[
+        1
+    ]
 
 
 def read_grey(path: Path, size: tuple[int, int] | None = None) -> np.ndarray:
+    """The picture or, with `size`, the middle of one of LFW's aligned photos."""
     with Image.open(path) as image:
         grey = image.convert("L")
     return np.asarray(grey.resize(size, Image.Resampling.BOX, (73, 60, 177, 190)) if size else grey)
@@ -109,7 +112,10 @@ def digits(data: Path) -> Iterator[Row]:
     right = np.mean(Enrolled("subspaces", train, labels, components=25).nearest(test) == truth)
     yield at_least("MNIST nearest right, 25 components", 100 * right, 95.5, "%")
     twos = train[labels == 2]
-    for title, counter in (("alone", None), ("with 1,000 counter-examples", train[labels != 2][::54][:1000])):
+    for title, counter in (
+        ("alone", None),
+        ("with 1,000 counter-examples", Pixels().describe(train[labels != 2][::54][:1000])),
+    ):
         gallery = Enrolled("subspaces", twos, np.zeros(len(twos), int), counter_examples=counter)
         named = gallery.names(test) == 0
         yield Row(
@@ -121,40 +127,6 @@ def digits(data: Path) -> Iterator[Row]:
     refused = np.arange(len(accepted_twos)) / len(accepted_twos)
     admitted = (scores[truth != 2, None] >= accepted_twos).mean(axis=0)
     yield Row("2s against other digits, equal error rate", f"{np.maximum(refused, admitted).min():.1%}")
-
-
-def strangers(data: Path) -> Iterator[Row]:
-    """Seeded random galleries of five pictures a person; everybody else is a stranger."""
-    att, att_labels = att_all(data)
-    lfw = [
-        read_list(data / f"protocols/lfw-158/{part}.csv", (48, 60))
-        for part in ("enroll", "probe", "strangers")
-    ]
-    for method in CLASSICAL:
-        for size, repeats in ((1, 20), (2, 20), (5, 20), (20, 10), (158, 1)):
-            rng, rates = np.random.default_rng(size), []
-            for _ in range(repeats):
-                people = np.sort(rng.choice(158, size, replace=False))
-                rates.append(open_set(method, people, *lfw[0], *lfw[1], lfw[2][0]))
-                if size < 40:
-                    people = np.sort(rng.choice(40, size, replace=False))
-                    others = att[~np.isin(att_labels, people)]
-                    rates[-1] += open_set(
-                        method, people, att[:200], att_labels[:200], att[200:], att_labels[200:], others
-                    )
-            for title, (named, known) in zip(
-                ("LFW", "AT&T"), np.mean(rates, axis=0).reshape(-1, 2), strict=False
-            ):
-                work = f"strangers named, {method}, {size} of {title} ({known:.0f}% of their own known)"
-                yield at_most(work, named, 2, "%") if size >= 5 else Row(work, f"{named:.2f}%")
-
-
-def open_set(method, people, crops, labels, probes, truth, others) -> list[float]:
-    """Per cent of `others` named, and of these people's probes known and right."""
-    enrolled, asked = np.isin(labels, people), np.isin(truth, people)
-    gallery = Enrolled(method, crops[enrolled], np.searchsorted(people, labels[enrolled]))
-    right = gallery.names(probes[asked]) == np.searchsorted(people, truth[asked])
-    return [100 * np.mean(gallery.names(others) >= 0), 100 * np.mean(right)]
 
 
 def speed(data: Path) -> Iterator[Row]:
@@ -172,7 +144,7 @@ def speed(data: Path) -> Iterator[Row]:
         "fisherfaces": cv2.face.FisherFaceRecognizer_create,
     }
     for method, create in peers.items():
-        ours = median_time(lambda method=method: fit_recogniser(method, crops, labels))
+        ours = median_time(lambda method=method: Enrolled(method, crops, labels))
         theirs = median_time(lambda create=create: create().train(list(crops), labels.astype(np.int32)), 3)
         yield faster(f"fit and calibrate {method}, att-5", ours, "OpenCV's train", theirs, 2)
 
@@ -283,13 +255,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
     return shared / (first[2:].prod() + second[2:].prod() - shared)
 
 
-PARTS = {part.__name__: part for part in (exactness, digits, strangers, speed, crowd, locating)}
-
-
-def rows(data: Path) -> Iterator[Row]:
-    """The rows that `benchmarks.accuracy` prints too."""
-    for part in (exactness, digits, locating):
-        yield from part(data)
+PARTS = {part.__name__: part for part in (exactness, digits, speed, crowd, locating)}
 
 
 def main() -> None:

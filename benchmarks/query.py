@@ -1,4 +1,4 @@
-"""The default method's speed through `Gallery`: a crop, a photo file and a whole enrolment, beside peers."""
+"""The speed of `local` through `Gallery`: a crop, a photo file and a whole enrolment, beside peers."""
 
 import os
 import statistics
@@ -16,7 +16,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.accuracy_opencv import RECOGNISERS, trained
-from benchmarks.accuracy_protocols import Protocol, protocol, use_yunet
+from benchmarks.accuracy_protocols import Protocol, protocol
+from benchmarks.face_sets import use_networks
 from benchmarks.measure import Row, faster, median_time, parser, report
 from eigenfaces import Gallery
 from eigenfaces.imaging.template import PHOTO_SIZE
@@ -40,7 +41,7 @@ def crop(data: Path, folder: Path) -> Iterator[Row]:
     source = protocol(data, "lfw-158")
     queries = [cut.face.crop for cut in source.cuts(source.probes[::STEP]) if cut.face]
     lbph = trained("LBPH", source)
-    with Gallery(folder / "crops.gallery", crops=True) as gallery:
+    with Gallery(folder / "crops.gallery", method="local", crops=True) as gallery:
         gallery.enroll_all({name: own.values() for name, own in source.people.items()})
         ours = median_query(gallery.identify, queries)
     yield faster("One query on a crop, lfw-158", ours, "LBPH", median_query(lbph.predict, queries), 3)
@@ -49,7 +50,7 @@ def crop(data: Path, folder: Path) -> Iterator[Row]:
 def photo(data: Path, folder: Path) -> Iterator[Row]:
     source = protocol(data, "lfw-158")
     paths = [source.pictures[index].image for index in source.probes[::STEP]]
-    with Gallery(folder / "photos.gallery") as gallery:
+    with Gallery(folder / "photos.gallery", method="local") as gallery:
         gallery.enroll_all(source.folder / "enroll.csv")
         ours = median_query(gallery.identify, paths)
     ask = dlib_recogniser(len(source.enrolled))
@@ -83,20 +84,21 @@ def enrolment(data: Path, folder: Path) -> Iterator[Row]:
     """Ours also calibrates and writes the gallery. OpenCV's model stays in memory, unless it says saved."""
     numbers = count()
 
-    def enrol(source: Protocol, method: str | None) -> None:
+    def enrol(source: Protocol, method: str) -> None:
         with Gallery(folder / f"{next(numbers)}.gallery", method=method) as gallery:
             gallery.enroll_all(source.folder / "enroll.csv")
 
     for name, repeats in (("att-5", 3), ("lfw-158", 1)):
         source, timing = protocol(data, name), partial(median_time, repeats=repeats, warm_up=repeats > 1)
         ours = {
-            method: timing(partial(enrol, source, method)) for method in (None, "eigenfaces", "fisherfaces")
+            method: timing(partial(enrol, source, method))
+            for method in ("local", "eigenfaces", "fisherfaces")
         }
-        for method, peer in ((None, "LBPH"), ("eigenfaces", "Eigen"), ("fisherfaces", "Fisher")):
+        for method, peer in (("local", "LBPH"), ("eigenfaces", "Eigen"), ("fisherfaces", "Fisher")):
             theirs = timing(partial(opencv_enrol, source, peer, None))
-            yield faster(f"Enrol {name}, {method or 'default method'}", ours[method], peer, theirs, 2)
+            yield faster(f"Enrol {name}, {method}", ours[method], peer, theirs, 1 if method == "local" else 2)
         theirs = timing(partial(opencv_enrol, source, "LBPH", folder / "lbph.yml"))
-        yield faster(f"Enrol {name}, default method", ours[None], "LBPH, saved", theirs, 2)
+        yield faster(f"Enrol {name}, local", ours["local"], "LBPH, saved", theirs, 2)
 
 
 def opencv_enrol(source: Protocol, peer: str, saved: Path | None) -> None:
@@ -126,7 +128,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--only", nargs="+", choices=parts, default=parts, help="the rows to measure")
     chosen = options.parse_args()
-    use_yunet(chosen.data)
+    use_networks(chosen.data)
     with tempfile.TemporaryDirectory() as folder:
         report(row for name in chosen.only for row in parts[name](chosen.data, Path(folder)))
 

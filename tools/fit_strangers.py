@@ -16,23 +16,29 @@ from scipy.special import expit
 
 from benchmarks import face_sets, measure
 from benchmarks.face_sets import FaceSet, FaceSets, listed
-from benchmarks.galleries import RATE, Draw, Pictures, draw
+from benchmarks.galleries import RATE, Draw, Pictures, draw, room_draws
 from eigenfaces.calibration.quality import flaws
 from eigenfaces.calibration.strangers import model_path, normal_quantile, pair_terms, person_terms
+from eigenfaces.features.cohort import cohort_for
 from eigenfaces.features.registry import stored_extractor
 from eigenfaces.methods import method_named
 from eigenfaces.models.scorer import Templates
-from eigenfaces.sampling import by_label
 from tools import tuning_sets
 
 # (people, pictures each, galleries drawn)
 _SIZES = [(1, 1, 16), (1, 3, 16), (2, 2, 10), (5, 3, 6), (25, 3, 4)]
+_MANY_PICTURES = [(1, 7, 10), (5, 7, 4), (1, 15, 10), (5, 15, 4)]
 _STRANGERS = 80
+_OF_ALL = ["constant", "gallery", "agreement", "single", "fewness", "own_product"]
+_TERMS = {
+    "deep": [*_OF_ALL, "poorness", "shared_poorness", "shortness"],
+    "local": [*_OF_ALL, "shared_novelty", "shared_departure"],
+}
 # Other rates are met by each set as a whole, since one kind of gallery has too few strangers to show them.
 _OTHER_RATES = (0.1, 0.001)
 # The worst kinds are partly the worst by chance, so they may pass the rate by this factor.
 _LEEWAY = 1.1
-_PENALTY = 3
+_PENALTY = 5
 # Most photos are clear, so their members count this many times.
 _CLEAR_WEIGHT = 8
 # Passing a threshold is a step. These widths, in the log of the score, smooth it for members and strangers.
@@ -69,22 +75,19 @@ def galleries(sets: FaceSets, features: str) -> Iterator[tuple[str, Draw]]:
         yield "lfw, 550x1", Draw(enrolled, members.probes, members.truth, singles.strangers, len(enrolled))
         for name in ("web", "thumbnails", "poses"):
             yield f"{name}, 5 in 105", draw(clear[name], 5, 3, random).among(clear["lfw"], 100, random)
-    clips = sets.clips(["again", "yes", "bird", "book"])
-    own, same, *others = by_label(np.arange(len(clips.labels)), clips.labels)
-    for frames in (1, 4, 20) * 6:
-        enrolled = [Pictures(clips, random.permutation(own)[:frames])]
-        room = Draw(
-            enrolled, Pictures(clips, same), np.zeros_like(same), Pictures(clips, np.hstack(others)), 1
-        )
-        yield f"clips, 1x{frames}", room
-        yield f"clips, 1x{frames} in 5", room.among(clear["att"], 4, random)
+    clips = sets.clips()
+    for frames in (1, 4, 20):
+        for room in room_draws(clips, frames, 6, random):
+            yield f"clips, 1x{frames}", room
+            yield f"clips, 1x{frames} in 5", room.among(clear["att"], 4, random)
 
 
 def _of_one_set(
     name: str, faces: FaceSet, clear: dict[str, FaceSet], repeats: int, random: np.random.Generator
 ) -> Iterator[tuple[str, Draw]]:
     most = len(np.unique(faces.labels[faces.widths > 0])) * 3 // 5
-    for people, pictures, count in _SIZES:
+    usual = np.median(np.bincount(faces.labels, faces.widths > 0))
+    for people, pictures, count in _SIZES + [size for size in _MANY_PICTURES if size[1] < usual]:
         for _ in range(count * repeats):
             yield f"{name}, {people}x{pictures}", draw(faces, min(people, most), pictures, random, _STRANGERS)
     others = clear["lfw" if name.startswith("att") else "att"]
@@ -94,7 +97,7 @@ def _of_one_set(
 
 def trials_of(features: str, kind: str, gallery: Draw) -> Trials:
     extractor = stored_extractor(features, bytes)
-    people = [extractor.vectors(own.take(features)) for own in gallery.enrolled]
+    people = [own.take(features) for own in gallery.enrolled]
     labels = np.repeat(np.arange(len(people)), [len(own) for own in people])
     scorer = method_named(features).scorer_class().fit(np.concatenate(people), labels)
     templates = Templates.stack(scorer.templates(people), people.__getitem__)
@@ -212,11 +215,14 @@ def measured(sets: FaceSets, features: str) -> Trials:
     return Trials(*_joined(trials_of(features, kind, gallery) for kind, gallery in galleries(sets, features)))
 
 
-def save(features: str, trials: Trials) -> list[list[str]]:
-    coefficients, offset, table = fit(trials, list(trials.terms.dtype.names))
-    is_clear = trials.kinds == "lfw, 1x1"
-    novelty = np.median(trials.terms["shared_novelty"][is_clear] / trials.terms["novelty"][is_clear])
-    model = {"offset": offset, "coefficients": coefficients, "clear_novelty": round(float(novelty), 3)}
+def save(sets: FaceSets, features: str, trials: Trials) -> list[list[str]]:
+    coefficients, offset, table = fit(trials, _TERMS[features])
+    cohort, web = cohort_for(features), sets.photos(sets.people("web", "tuning"))
+    quality = cohort.quality(
+        cohort.weights(stored_extractor(features, bytes).vectors(getattr(web, features)))
+    )
+    usual = [round(float(np.median(each)), 3) for each in quality]
+    model = {"offset": offset, "coefficients": coefficients, "clear_picture": usual}
     model_path(features).write_text(json.dumps(model, indent=2) + "\n")
     return table
 
@@ -231,5 +237,5 @@ if __name__ == "__main__":
     given = options.parse_args()
     data = FaceSets(given.data, given.cache)
     for extractor_name in ("deep", "local"):
-        lines = save(extractor_name, measured(data, extractor_name))
+        lines = save(data, extractor_name, measured(data, extractor_name))
         measure.print_table((extractor_name, "Members named", "Strangers named"), lines)

@@ -1,15 +1,22 @@
-import pickle
-
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from eigenfaces.calibration.recogniser import Recogniser, fit_recogniser
 from eigenfaces.errors import InputError, LimitError
-from eigenfaces.models.eigenfaces import Eigenfaces
+from eigenfaces.features.pixels import Pixels
 from eigenfaces.models.scorer import BATCH, Templates
-from eigenfaces.methods import METHOD_NAMES
-from eigenfaces.store.arrays import pack, unpack
-from tests.models.enrolled import CLASSICAL, Enrolled, enrolled, flat, generated, split
+from eigenfaces.store.arrays import from_bytes, to_bytes
+from tests.models.enrolled import (
+    CLASSICAL,
+    FACES,
+    WITHOUT_NETWORK,
+    Enrolled,
+    enrolled,
+    flat,
+    generated,
+    split,
+)
 
 
 class Reader:
@@ -23,27 +30,18 @@ class Reader:
         return self.crops[index]
 
 
-def pickling_map(function, items):
-    remote = pickle.loads(pickle.dumps(function))
-    return (pickle.loads(pickle.dumps(remote(item))) for item in items)
-
-
-@pytest.mark.parametrize("method", METHOD_NAMES)
-def test_a_stored_recogniser_answers_alike(att_crops, method):
-    crops, labels, probes, _ = split(att_crops, 6, 3)
-    gallery = enrolled(method, crops, labels)
-    stored = Recogniser.from_arrays(method, unpack(pack(gallery.recogniser.to_arrays())))
-    for before, after in zip(
-        gallery.judge(probes), stored.judge(probes, gallery.templates, 0.01), strict=True
-    ):
-        np.testing.assert_allclose(after, before, rtol=1e-5)
+@pytest.mark.parametrize("method", WITHOUT_NETWORK)
+@pytest.mark.parametrize("people", [2, 6])
+def test_a_stored_recogniser_answers_alike(att_crops, method, people):
+    crops, labels, probes, _ = split(att_crops, people, 3)
+    gallery = enrolled(method, crops, labels, framing=FACES)
+    arrays = from_bytes(to_bytes(gallery.recogniser.to_arrays()))
+    stored = Recogniser.from_arrays(method, gallery.recogniser.extractor, arrays)
+    rows = [stored.template(own) for own in np.split(gallery.features(crops), people)]
+    again = Enrolled(stored, Templates.stack(rows, gallery.templates.vectors_of))
+    for before, after in zip(gallery.judge(probes)[:4], again.judge(probes)[:4], strict=True):
+        np.testing.assert_allclose(after, before, rtol=1e-3, atol=1e-3)
     assert stored.calibration.basis == gallery.recogniser.calibration.basis
-    anew = Templates.stack(
-        [stored.template(group) for group in np.split(crops, 6)], gallery.templates.crops_of
-    )
-    np.testing.assert_allclose(
-        stored.judge(probes, anew, 0.01).scores, gallery.judge(probes).scores, 1e-3, 1e-2
-    )
 
 
 @pytest.mark.parametrize("method", CLASSICAL)
@@ -63,11 +61,11 @@ def test_one_crop_and_many_are_judged_alike(method):
 def test_evidence_adds_up_to_the_score(att_crops, method):
     crops, labels, probes, _ = split(att_crops, 5, 3)
     gallery = enrolled(method, crops, labels)
-    evidence = gallery.recogniser.method.evidence(probes[0], gallery.templates, 2)
+    evidence = gallery.evidence(probes[0], 2)
     found = gallery.judge(probes[:1])
-    assert evidence.regions.sum() == pytest.approx(-(found.scores[0, 2] ** 2), rel=1e-3)
+    assert np.dot(*evidence.products[0]) == pytest.approx(-(found.scores[0, 2] ** 2), rel=1e-3)
     missed = -found.scores[0, 2] if method == "subspaces" else found.residuals[0]
-    assert np.linalg.norm(probes[0] - evidence.reconstruction) == pytest.approx(missed, rel=1e-3)
+    assert np.linalg.norm(probes[0].ravel() - evidence.reconstruction) == pytest.approx(missed, rel=1e-3)
 
 
 @pytest.mark.filterwarnings("error")
@@ -80,30 +78,29 @@ def test_the_least_and_the_dullest_galleries_work(att_crops, method, labels, kin
     crops = {"faces": crops, "identical": crops[labels * 0], "black": crops * 0}[kind]
     gallery = enrolled(method, crops, labels, components=500)
     probes = np.stack([crops[0], groups[-1][0], np.full_like(crops[0], 255)])
-    assert all(np.isfinite(part).all() for part in gallery.judge(probes))
+    assert all(np.isfinite(part).all() for part in gallery.judge(probes)[:4])
     assert gallery.names(probes).tolist() == [0, -1, -1]
-    evidence = gallery.recogniser.method.evidence(probes[1], gallery.templates, 0)
-    assert np.isfinite([evidence.regions, evidence.reconstruction]).all()
+    evidence = gallery.evidence(probes[1], 0)
+    assert np.isfinite([*evidence.products[0], evidence.reconstruction]).all()
 
 
 @pytest.mark.parametrize("method", CLASSICAL)
-def test_a_large_gallery_streams_once_and_alike_through_a_mapper(method):
+def test_a_large_gallery_streams_once(method):
     crops, labels = flat(generated(200, 4))
-    reader, done = Reader(crops), []
-    here, rows = fit_recogniser(method, reader, labels, memory=7_000_000, progress=done.append)
+    reader, done = Reader(Pixels().describe(crops)), []
+    recogniser, rows = fit_recogniser(
+        method, Pixels(), reader, labels, memory=7_000_000, progress=done.append
+    )
     assert sum(done) == len(crops)
     assert reader.reads <= len(crops) + 1
-    there, remote_rows = fit_recogniser(method, Reader(crops), labels, memory=7_000_000, mapper=pickling_map)
-    np.testing.assert_allclose(np.concatenate(remote_rows), np.concatenate(rows), atol=1e-2)
-    np.testing.assert_allclose(there.calibration.curve, here.calibration.curve, rtol=1e-3, atol=1e-2)
-    np.testing.assert_allclose(rows[-1], here.template(crops[-4:]), atol=1e-2)
+    np.testing.assert_allclose(rows[-1], recogniser.template(reader.crops[-4:]), atol=1e-2)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", WITHOUT_NETWORK)
 def test_fitting_twice_gives_the_same_bytes(att_crops, method):
     crops, labels, _, _ = split(att_crops, 12, 3)
-    first, second = (fit_recogniser(method, crops, labels)[0].to_arrays() for _ in range(2))
-    assert pack(first) == pack(second)
+    first, second = (enrolled(method, crops, labels).recogniser.to_arrays() for _ in range(2))
+    assert to_bytes(first) == to_bytes(second)
 
 
 @pytest.mark.parametrize("method", CLASSICAL)
@@ -127,32 +124,65 @@ def test_thresholds_follow_people_who_join_without_a_refit(method):
     for seed in range(6):
         groups = generated(300, 3, seed)
         small = enrolled(method, *flat(groups[:60]))
-        rows = [small.recogniser.template(group) for group in groups]
-        grown = Enrolled(small.recogniser, Templates.stack(rows, groups.__getitem__))
-        assert grown.judge(groups[0]).thresholds[0] > small.judge(groups[0]).thresholds[0]
+        rows = [small.recogniser.template(small.features(group)) for group in groups]
+        grown = Enrolled(
+            small.recogniser, Templates.stack(rows, lambda person: small.features(groups[person]))
+        )
+        assert grown.judge(groups[0]).thresholds[0, 0] > small.judge(groups[0]).thresholds[0, 0]
         named.append(np.mean(grown.names(strangers) >= 0))
     assert np.mean(named) <= 0.02
 
 
-def test_a_prior_gives_way_to_the_gallerys_own_evidence(monkeypatch):
-    monkeypatch.setattr(Eigenfaces, "prior_threshold", lambda self, rate, t: np.full(t.people, -1000.0))
-    groups = generated(60, 3)
-    assert enrolled("eigenfaces", *flat(groups[:2])).judge(groups[0]).thresholds.tolist() == [-1000, -1000]
-    gallery = enrolled("eigenfaces", *flat(groups))
-    own = gallery.recogniser.calibration.thresholds(0.01, 60)
-    np.testing.assert_allclose(gallery.judge(groups[0]).thresholds, 0.75 * own - 250)
+def own_vectors(people, each, seed):
+    """Vectors (people, each, 64) of some other model, which share a large offset."""
+    random = np.random.default_rng(seed)
+    return (2 + random.normal(size=(people, 1, 64)) + 0.4 * random.normal(size=(people, each, 64))).astype(
+        "f4"
+    )
+
+
+@pytest.mark.parametrize("people", [3, 8, 40])
+def test_the_users_own_vectors_get_a_measured_threshold(people):
+    strangers, named, known = own_vectors(1000, 1, 99)[:, 0], [], []
+    for seed in range(8):
+        groups = own_vectors(people, 4, seed)
+        gallery = enrolled("vectors", *flat(groups[:, :3]))
+        named.append(np.mean(gallery.names(strangers) >= 0))
+        known.append(np.mean(gallery.names(groups[:, 3]) == np.arange(people)))
+    assert np.mean(named) <= 0.02
+    assert np.mean(known) > 0.8
+
+
+@pytest.mark.parametrize("method", ["vectors", *CLASSICAL])
+def test_two_peoples_own_vectors_name_nobody_and_say_so(method):
+    vectors, labels = flat(own_vectors(2, 5, 0))
+    gallery = enrolled(method, vectors, labels, "vectors")
+    assert (gallery.names(vectors) == -1).all()
+    assert "nobody is named" in gallery.recogniser.calibration.basis
+
+
+@pytest.mark.parametrize("method", WITHOUT_NETWORK)
+def test_one_class_of_digits_promises_no_rate_and_learns_only_its_own(method):
+    digits = load_digits()
+    images, is_two = (digits.images * 15).astype(np.uint8)[:1200], digits.target[:1200] == 2
+    twos = np.flatnonzero(is_two)[::2]
+    gallery, others = enrolled(method, images[twos], twos * 0), np.setdiff1d(np.arange(0, 1200, 3), twos)
+    sure = gallery.recogniser.nearly_certain(gallery.features(images[others]), gallery.templates, 0.01)
+    added = np.array(sure) == 0
+    assert not gallery.recogniser.calibration.is_promised
+    assert is_two[others][added].all()
+    assert added[is_two[others]].mean() >= 0.1
 
 
 @pytest.mark.parametrize(
     ("options", "error", "cause"),
     [
         ({"labels": np.array([0, 1, 0, 1])}, InputError, "ascend"),
-        ({"labels": np.array([0, 1])}, InputError, r"\(4, 16, 16\) and \(2,\)"),
-        ({"counter_examples": np.zeros((1, 8, 8), np.uint8)}, InputError, r"\(8, 8\).*\(16, 16\)"),
+        ({"labels": np.array([0, 1])}, InputError, r"\(4, 256\) and \(2,\)"),
         ({"memory": 100}, LimitError, "allow more memory"),
     ],
 )
 def test_bad_arguments_name_the_cause(options, error, cause):
     crops, labels = flat(generated(2, 2))
     with pytest.raises(error, match=cause):
-        fit_recogniser("eigenfaces", crops, **{"labels": labels, **options})
+        enrolled("eigenfaces", crops, **{"labels": labels, **options})

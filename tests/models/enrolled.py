@@ -4,29 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eigenfaces.calibration.decision import decide
 from eigenfaces.calibration.recogniser import Recogniser, fit_recogniser
+from eigenfaces.features.registry import stored_extractor
+from eigenfaces.imaging.framing import Framing
+from eigenfaces.methods import method_named
 from eigenfaces.models.scorer import Templates
 
 CLASSICAL = ("eigenfaces", "subspaces", "fisherfaces")
+WITHOUT_NETWORK = ("local", *CLASSICAL)
+# Landmarks are what says that crops show faces.
+FACES = Framing(
+    "crops", (92, 112), landmarks=((0.3, 0.45), (0.7, 0.45), (0.5, 0.6), (0.35, 0.8), (0.65, 0.8))
+)
 
 
 class Enrolled(NamedTuple):
     recogniser: Recogniser
     templates: Templates
 
+    def features(self, crops):
+        return crops if crops.ndim == 2 else self.recogniser.extractor.describe(crops)
+
     def judge(self, crops, rate=0.01):
-        return self.recogniser.judge(crops, self.templates, rate)
+        return self.recogniser.judge(self.features(crops), self.templates, rate)
 
     def names(self, crops, rate=0.01):
         """Each crop's person, or −1."""
-        found = self.judge(crops, rate)
-        best = found.scores.argmax(axis=1)
-        return np.where(found.is_face & (found.scores.max(axis=1) >= found.thresholds[best]), best, -1)
+        return np.array([each.person if each.is_known else -1 for each in decide(self.judge(crops, rate))])
+
+    def evidence(self, crop, person):
+        return self.recogniser.scorer.evidence(self.features(crop[None])[0], self.templates, person)
 
 
-def enrolled(method, crops, labels, **options):
-    recogniser, rows = fit_recogniser(method, crops, labels, **options)
-    return Enrolled(recogniser, Templates.stack(rows, lambda person: crops[np.flatnonzero(labels == person)]))
+def enrolled(method, crops, labels, features=None, counter_examples=None, **options):
+    """Crops (n, h, w), or the user's own vectors (n, d)."""
+    extractor = stored_extractor(features or method_named(method).features[0], bytes)
+    if crops.ndim == 3:
+        options["crops"], crops = crops, extractor.describe(crops)
+    if counter_examples is not None:
+        options["counter_examples"] = extractor.describe(counter_examples)
+    recogniser, rows = fit_recogniser(method, extractor, crops, labels, **options)
+    return Enrolled(recogniser, Templates.stack(rows, lambda person: crops[labels == person]))
 
 
 def split(att_crops, people, each):

@@ -77,8 +77,7 @@ def test_a_crowd_has_small_templates_and_the_exact_answers(components):
     assert gallery.templates.rows.shape == (CROWD * (components + 1), 64)
     assert np.mean(scores.argmax(axis=1) == exact.argmin(axis=1)) >= 0.99
     np.testing.assert_allclose(-scores.max(axis=1), exact[np.arange(120), scores.argmax(axis=1)], rtol=1e-4)
-    regions = gallery.recogniser.method.evidence(probes[0], gallery.templates, 0).regions
-    assert regions.sum() == pytest.approx(-(exact[0, 0] ** 2), rel=1e-3)
+    assert np.dot(*gallery.evidence(probes[0], 0).products[0]) == pytest.approx(-(exact[0, 0] ** 2), rel=1e-3)
 
 
 def test_a_crowd_of_unrelated_patterns_with_one_or_more_pictures_each():

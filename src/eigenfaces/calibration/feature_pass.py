@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from eigenfaces.calibration.recogniser import scorer_input
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.models.scorer import Scorer
@@ -35,6 +36,7 @@ class FeaturePass:
 
     def __init__(
         self,
+        kind: type[Scorer],
         extractor: Extractor,
         features: Rows,
         labels: np.ndarray,
@@ -42,7 +44,7 @@ class FeaturePass:
         workers: Workers,
         progress: Callable[[int], None] | None,
     ) -> None:
-        self._describe = partial(_describe, extractor, features)
+        self._describe = partial(_describe, kind, extractor, features)
         self._starts = np.searchsorted(labels, np.arange(labels[-1] + 2))
         self._held, self._indices = held, np.flatnonzero(held)
         self._progress = progress or (lambda count: None)
@@ -96,8 +98,8 @@ class FeaturePass:
         return rows
 
 
-def _describe(extractor: Extractor, features: Rows, indices: np.ndarray) -> np.ndarray:
-    return extractor.vectors(features[indices])
+def _describe(kind: type[Scorer], extractor: Extractor, features: Rows, indices: np.ndarray) -> np.ndarray:
+    return scorer_input(kind, extractor, features[indices])
 
 
 def _make_templates(

@@ -59,7 +59,7 @@ def fit_and_calibrate(
         held[
             np.concatenate([sample, *(part for fold in folds for part in (fold.strangers, fold.genuine))])
         ] = True
-        described = FeaturePass(task.extractor, features, labels, held, workers, progress)
+        described = FeaturePass(task.kind, task.extractor, features, labels, held, workers, progress)
         scorer = task.kind.fit(described.features(sample), labels[sample], task.components)
         rows, validation = _templates_and_folds(task, scorer, described, sample, folds)
         templates = _stacked(task, rows, np.ones(len(labels), bool))

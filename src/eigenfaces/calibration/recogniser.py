@@ -42,7 +42,7 @@ class Recogniser:
 
     def template(self, features: np.ndarray) -> np.ndarray:
         """The rows that stand for one person, from all their features (n, d)."""
-        return self.scorer.template(self.extractor.vectors(features))
+        return self.scorer.template(scorer_input(self.scorer, self.extractor, features))
 
     @property
     def residual_limit(self) -> float:
@@ -148,6 +148,11 @@ class Recogniser:
 
         scorer = method_named(method).scorer_class().from_arrays(part(_SCORER))
         return cls(extractor, scorer, Calibration.from_arrays(part(_CALIBRATION)))
+
+
+def scorer_input(scorer: Scorer | type[Scorer], extractor: Extractor, features: np.ndarray) -> np.ndarray:
+    """What a scorer makes its templates from."""
+    return features if scorer.reads_lengths else extractor.vectors(features)
 
 
 def fit_recogniser(

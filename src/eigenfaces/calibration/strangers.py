@@ -23,6 +23,8 @@ from eigenfaces.models.scorer import Templates
 HIGHEST_THRESHOLD = 0.9
 # More pictures than this for each component whiten no better.
 _PICTURES_PER_COMPONENT = 8
+# The length of a clear picture's deep features.
+_CLEAR_LENGTH = 12
 
 
 def person_terms(scorer: WhitenedCosine, templates: Templates) -> dict[str, np.ndarray]:
@@ -34,7 +36,10 @@ def person_terms(scorer: WhitenedCosine, templates: Templates) -> dict[str, np.n
         # A larger gallery whitens away more of what strangers share with its people.
         "gallery": ones * np.log(10 + min(scorer.pictures, _PICTURES_PER_COMPONENT * scorer.components)),
         "poorness": quality.poorness,
+        # Poor pictures give shorter deep features. Unit vectors have lost their length, so it is guessed.
+        "shortness": np.where(profiles.length > 1.01, np.maximum(_CLEAR_LENGTH - profiles.length, 0), 1),
         "novelty": quality.novelty,
+        "departure": quality.departure,
         # Pictures that agree closely share a room or a camera, as a stranger there would. One cannot tell.
         "agreement": np.clip(profiles.agreement, 0, 1),
         "single": profiles.pictures == 1,
@@ -48,6 +53,7 @@ def pair_terms(faces: Quality, person: dict[str, np.ndarray]) -> dict[str, np.nd
     return {
         "shared_poorness": faces.poorness[:, None] * person["poorness"],
         "shared_novelty": faces.novelty[:, None] * person["novelty"],
+        "shared_departure": np.minimum(faces.departure[:, None], person["departure"]),
     }
 
 
@@ -60,7 +66,7 @@ def normal_quantile(rate: float, people: int) -> float:
 class StrangerModel:
     offset: float
     coefficients: dict[str, float]  # by term
-    clear_novelty: float  # the usual novelty of a clear picture
+    clear_picture: list[float]  # the usual `Quality` of one
 
     def thresholds(
         self, scorer: WhitenedCosine, templates: Templates, rate: float, vectors: np.ndarray | None = None
@@ -71,14 +77,14 @@ class StrangerModel:
             templates.derived[self, scorer] = terms, self._sum(terms)
         terms, person_sum = templates.derived[self, scorer]
         if vectors is None:
-            faces = Quality(np.zeros(1), np.full(1, self.clear_novelty))
+            faces = Quality(*np.array(self.clear_picture)[:, None])
         else:
             faces = scorer.cohort.quality(scorer.cohort_weights(vectors))
         scale = np.exp(person_sum + self._sum(pair_terms(faces, terms)))
         return np.minimum((normal_quantile(rate, templates.people) + self.offset) * scale, HIGHEST_THRESHOLD)
 
     def _sum(self, terms: dict[str, np.ndarray]) -> np.ndarray:
-        parts = (self.coefficients.get(name, 0) * term for name, term in terms.items())
+        parts = (self.coefficients[name] * term for name, term in terms.items() if name in self.coefficients)
         return np.asarray(sum(parts), np.float32)
 
 

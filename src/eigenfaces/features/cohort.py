@@ -16,6 +16,7 @@ class Quality(NamedTuple):
 
     poorness: np.ndarray  # (n,) how much higher strangers' cosines are in such pictures than in clear ones
     novelty: np.ndarray  # (n,) the distance to the nearest of the cohort's conditions
+    departure: np.ndarray  # (n,) the distance to the nearest of its clear conditions
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,8 @@ class Cohort:
 
     def quality(self, weights: np.ndarray) -> Quality:
         squared = self._squared_distances(weights)
-        return Quality(self._chances(squared) @ self.poorness, np.sqrt(squared.min(axis=1)))
+        nearest, nearest_clear = squared.min(axis=1), squared[:, self.faults == ""].min(axis=1)
+        return Quality(self._chances(squared) @ self.poorness, np.sqrt(nearest), np.sqrt(nearest_clear))
 
     def likeliest_faults(self, weights: np.ndarray) -> list[str]:
         """The fault that adds most to each picture's poorness."""

@@ -28,11 +28,12 @@ class Profiles(NamedTuple):
     pictures: np.ndarray  # (p,) how many
     agreement: np.ndarray  # (p,) their mean cosine with each other; 0 for a single picture
     own_product: np.ndarray  # (p,) the product of their mean with the template
+    length: np.ndarray  # (p,) their mean length
     cohort_weights: np.ndarray  # (p, k) their mean's weights in the cohort's basis
 
     @classmethod
     def of(cls, columns: np.ndarray) -> Self:
-        return cls(columns[:, 0], columns[:, 1], columns[:, 2], columns[:, 3:])
+        return cls(columns[:, 0], columns[:, 1], columns[:, 2], columns[:, 3], columns[:, 4:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +67,29 @@ class WhitenedCosine(Scorer):
         return (1 + (components or DEFAULT_COMPONENTS)) * length, len(counts) * length
 
     def cohort_weights(self, vectors: np.ndarray) -> np.ndarray:
-        return self.cohort.weights(vectors) if self.features else vectors[:, :0]
+        return self.cohort.weights(unit(vectors)) if self.features else vectors[:, :0]
 
     def template(self, vectors: np.ndarray) -> np.ndarray:
         return self.templates([vectors])[0]
 
     def templates(self, people: Sequence[np.ndarray]) -> list[np.ndarray]:
         counts = np.array([len(own) for own in people])
-        starts, compared = counts.cumsum() - counts, self.compared(np.concatenate(people))
-        means = _means(np.split(compared, starts[1:]))
+        vectors, starts = np.concatenate(people), counts.cumsum() - counts
+        compared = self.compared(vectors)
+        means = np.array([own.sum(axis=0) / len(own) for own in np.split(compared, starts[1:])])
         directions = unit(means - ((means @ self.space.basis.T) * self._losses) @ self.space.basis)
+        measures = [
+            np.vecdot(compared, compared),
+            np.sqrt(np.vecdot(vectors, vectors)),
+            self.cohort_weights(vectors),
+        ]
+        averages = np.add.reduceat(np.column_stack(measures), starts) / counts[:, None]
         # The squared mean of k unit vectors is 1 / k for their own lengths, and the rest for their cosines.
-        squares = np.add.reduceat(np.vecdot(compared, compared), starts) / counts
-        agreement = (counts * np.vecdot(means, means) / (squares + 1e-12) - 1) / np.maximum(counts - 1, 1)
-        profiles = [counts, agreement, np.vecdot(means, directions), self.cohort_weights(_means(people))]
-        return list(self._rows(directions, np.column_stack(profiles).astype(np.float32))[:, None])
+        agreement = (counts * np.vecdot(means, means) / (averages[:, 0] + 1e-12) - 1) / np.maximum(
+            counts - 1, 1
+        )
+        profiles = np.column_stack([counts, agreement, np.vecdot(means, directions), averages[:, 1:]])
+        return list(self._rows(directions, profiles.astype(np.float32))[:, None])
 
     def compared(self, vectors: np.ndarray) -> np.ndarray:
         """The part (n, d) of vectors that can tell people apart."""
@@ -139,10 +148,7 @@ class WhitenedCosine(Scorer):
 class Deep(WhitenedCosine):
     name: ClassVar[str] = "deep"
     features: ClassVar[str | None] = "deep"
-
-
-def _means(people: Sequence[np.ndarray]) -> np.ndarray:
-    return np.array([own.sum(axis=0) / len(own) for own in people])
+    reads_lengths: ClassVar[bool] = True
 
 
 def picture_weights(labels: np.ndarray) -> np.ndarray:

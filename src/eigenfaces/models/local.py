@@ -65,6 +65,9 @@ class Local(WhitenedCosine):
     def fit_like(self, vectors: np.ndarray, labels: np.ndarray, components: int | float | None) -> Self:
         return replace(self, space=_fit_space(vectors, labels, components), pictures=counted_pictures(labels))
 
+    def cohort_weights(self, vectors: np.ndarray) -> np.ndarray:
+        return self.cohort.weights(vectors)  # they have unit length already
+
     def compared(self, vectors: np.ndarray) -> np.ndarray:
         return individual_parts(vectors)
 

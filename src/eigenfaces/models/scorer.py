@@ -74,6 +74,8 @@ class Scorer(ABC):
 
     name: ClassVar[str]
     lesson: ClassVar[lessons.Lesson] = lessons.COSINE
+    # Whether it is given the features themselves, to record their lengths, in place of unit vectors.
+    reads_lengths: ClassVar[bool] = False
     # `fit` is given a sample of at most this many vectors, and so is each calibration fit.
     sample_size: ClassVar[int] = 3000
     # Calibration calls `fit_like` without each of so many parts of the people, then without some pictures.
