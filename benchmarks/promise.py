@@ -15,7 +15,7 @@ from eigenfaces.methods import METHOD_NAMES
 METHODS = ("deep", "local")
 CLASSICAL = [name for name in METHOD_NAMES if name not in METHODS]
 MOST_STRANGERS = 2
-# The cohort and the tuning used other styles, and mostly other strengths. Tuning never saw the last two kinds.
+# The cohort and the tuning used other styles and strengths. Tuning never saw the last two kinds.
 SPOILINGS = {
     "clear": None,
     "blur σ 2 on the crop": Spoiling(Spoiler("blur", 2, 0), on_crop=True),
@@ -84,7 +84,7 @@ def class_photo(sets: FaceSets, part: Part) -> Iterator[Row]:
                 )
                 for at in chosen:
                     gallery.forget(f"pupil {at}")
-        work = f"{method}, class photo with 3 faces enrolled: most of the other {len(faces) - 3} named in 10 draws"
+        work = f"{method}, class photo with 3 faces enrolled: most of {len(faces) - 3} others named"
         yield at_most(work, max(wrong), 1, peer=f"mean {np.mean(wrong):.1f}")
 
 
@@ -199,7 +199,7 @@ def main() -> None:
     sets = FaceSets(given.data, given.cache)
     if "spoilt" in given.only:
         print(
-            "Members and strangers spoilt alike. Per cent of members named right / of strangers' faces named.\n"
+            "All spoilt alike. Per cent of members named right / of strangers' faces named.\n"
         )
         sizes = [f"{people} x {pictures}" for people, pictures, _ in SIZES]
         for method, lines in spoilt_lines(sets, given.part).items():

@@ -1,6 +1,6 @@
 """Ways to spoil a photo, for the benchmarks and for the tool that measures strangers.
 
-Lengths are in pixels of a 112-pixel face crop, in which the eyes are 35 apart, so one strength suits every size.
+Lengths are in pixels of a 112-pixel face crop, in which the eyes are 35 apart, whatever the photo's size.
 """
 
 from collections.abc import Callable

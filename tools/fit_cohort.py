@@ -97,7 +97,7 @@ def other_framings(people: list[list[Shot]], random: np.random.Generator) -> Ite
 
 
 def save(name: str, vectors: np.ndarray, faults: list[str], spanned: int, *, takes_out_means: bool) -> None:
-    """Summarise unit vectors (c, people, d). The conditions' means are sought in the first `spanned` values."""
+    """Summarise unit vectors (c, people, d). The means are sought in the first `spanned` values."""
     basis = np.linalg.svd(vectors[..., :spanned].mean(axis=1), full_matrices=False)[2][:_COMPONENTS]
     weights = vectors[..., :spanned] @ basis.T
     if takes_out_means:  # as the scorer does before it compares

@@ -1,9 +1,9 @@
-"""Fit src/eigenfaces/features/{deep,local}_strangers.json: a dozen numbers each; see `calibration/strangers.py`.
+"""Fit src/eigenfaces/features/{deep,local}_strangers.json: the numbers of `calibration/strangers.py`.
 
     python -m tools.fit_strangers --data DATA
 
-Galleries of many kinds are drawn from the tuning people. The fit names as many of their members as it can, while
-each kind keeps its strangers to the rate. It prints what each kind then gets.
+Galleries of many kinds are drawn from the tuning people. The fit names as many of their members as it can,
+while each kind keeps its strangers to the rate. It prints what each kind then gets.
 """
 
 import json
@@ -172,7 +172,7 @@ def problem_of(trials: Trials, terms: np.ndarray) -> Problem:
 
 
 def solve(problem: Problem, start: np.ndarray) -> np.ndarray:
-    """The parameters that miss the fewest members, with a penalty on each group that names too many strangers."""
+    """The parameters that miss the fewest members, with a penalty on groups that name too many strangers."""
     members, strangers, count = problem.members, problem.strangers, len(problem.groups)
     is_clear = np.array(["-" not in name for name in problem.groups])
     worth = members.weights * np.where(is_clear, _CLEAR_WEIGHT, 1)[members.groups]

@@ -1,4 +1,4 @@
-"""Small seeded versions of `benchmarks.promise`. The spoilers' styles are not those of the cohort or the tuning."""
+"""Small seeded versions of `benchmarks.promise`."""
 
 import numpy as np
 import pytest

@@ -126,7 +126,7 @@ def test_thresholds_follow_people_who_join_without_a_refit(method):
         small = enrolled(method, *flat(groups[:60]))
         rows = [small.recogniser.template(small.features(group)) for group in groups]
         grown = Enrolled(
-            small.recogniser, Templates.stack(rows, lambda person: small.features(groups[person]))
+            small.recogniser, Templates.stack(rows, groups.reshape(300, 3, -1).__getitem__)
         )
         assert grown.judge(groups[0]).thresholds[0, 0] > small.judge(groups[0]).thresholds[0, 0]
         named.append(np.mean(grown.names(strangers) >= 0))

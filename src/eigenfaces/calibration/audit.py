@@ -64,7 +64,7 @@ def held_out_scores(
     features_of: Callable[[int], np.ndarray],
     components: int | float | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What pictures that the model has not seen score against their own person, and against the best other."""
+    """What unseen pictures score against their own person, and against the best other."""
     calibration = recogniser.calibration
     if calibration.source != "model" and len(calibration.genuine) + len(calibration.strangers):
         return calibration.genuine, calibration.strangers

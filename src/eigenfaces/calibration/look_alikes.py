@@ -1,4 +1,4 @@
-"""Finding pairs of names that look like one person: candidates from the templates, proof from the pictures."""
+"""Pairs of names that look like one person: suspected from the templates, and confirmed by the pictures."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

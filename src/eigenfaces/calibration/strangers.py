@@ -2,8 +2,8 @@
 
 threshold = (z + offset) · exp(Σ coefficient · term)
 
-z is the normal quantile of the chance that one person may admit a stranger, so one model serves every rate and
-size of gallery. `tools/fit_strangers.py` fits the offset and the coefficients for each extractor.
+z is the normal quantile of the chance that one person may admit a stranger, so one model serves every rate
+and size of gallery. `tools/fit_strangers.py` fits the offset and the coefficients for each extractor.
 """
 
 import json

@@ -63,5 +63,5 @@ def _tail_bound(values: np.ndarray, people: np.ndarray, shares: np.ndarray) -> n
 
 
 def robust_spread(values: np.ndarray) -> float:
-    """The standard deviation of normal values, judged by their median deviation, which outliers leave alone."""
+    """The standard deviation of normal values, from their median deviation, which outliers do not move."""
     return float(1.48 * np.median(np.abs(values - np.median(values))))
