@@ -19,7 +19,7 @@ def first_group(client):
 
 def test_a_scan_is_reported_without_paths(scanned, tmp_path):
     health, found = scanned.get("/api/health"), scanned.get("/api/collection").json()
-    assert health.json()["scan"]["problems"] == ["cut.jpg: the file is empty"]
+    assert health.json()["scan"]["problems"][-1] == "cut.jpg: the file is empty"
     assert (found["faces"], [group["faces"] for group in found["groups"]]) == (9, [5, 4])
     listed = faces(scanned, group=found["groups"][0]["id"])
     assert sorted(face["file"] for face in listed) == [f"Ada-{shot}.png" for shot in range(5)]

@@ -140,7 +140,7 @@ def test_one_face_of_a_group_photo(client, cast):
 def test_camera_frames_without_a_face_do_not_start_a_gallery_of_crops(empty, cast):
     frames = [(f"{level}.png", saved(Image.new("L", (640, 480), level))) for level in (20, 30, 40)]
     refused(reply := enroll(empty, "Ada", *frames, photos=True), 422, "no face was found")
-    assert "--" not in reply.text  # a client has no command line
+    assert "--" not in reply.json()["message"]  # a client has no command line
     assert enroll(empty, "Ada", ("a.png", saved(photo_of(cast["Ada"][0]))), photos=True).is_success
     assert empty.get("/api/health").json()["mode"] == "photos"
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Depends, Path, Request
+from fastapi import APIRouter, Path
 
 from eigenfaces.errors import LimitError, NotFoundError
 from eigenfaces.library.attendance import roll_call
@@ -16,7 +16,7 @@ from eigenfaces.sources.inputs import Input
 from eigenfaces.web import schemas
 from eigenfaces.web.explaining import chosen, explanation_json
 from eigenfaces.web.schemas import OneImage
-from eigenfaces.web.service import Served, Service
+from eigenfaces.web.service import Served, Service, app_state
 from eigenfaces.web.sessions import Sessions
 from eigenfaces.web.shown import jpeg_url
 from eigenfaces.web.uploads import InMemoryRoute, Upload, take_one
@@ -35,11 +35,7 @@ class Photo(NamedTuple):
 Batch = dict[int, Photo]
 
 
-async def _sessions(request: Request) -> Sessions[Batch]:
-    return request.app.state.batches
-
-
-Batches = Annotated[Sessions[Batch], Depends(_sessions)]
+Batches = Annotated[Sessions[Batch], app_state("batches")]
 
 
 @router.post("", response_model=schemas.Session)

@@ -2,23 +2,19 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Form, Request
+from fastapi import APIRouter, Form
 
 from eigenfaces.video.live import Live
 from eigenfaces.web import schemas
 from eigenfaces.web.schemas import OneImage
-from eigenfaces.web.service import Served
+from eigenfaces.web.service import Served, app_state
 from eigenfaces.web.sessions import Sessions
 from eigenfaces.web.uploads import InMemoryRoute, take_one
 
 router = APIRouter(prefix="/cameras", tags=["recognition"], route_class=InMemoryRoute)
 
 
-async def _sessions(request: Request) -> Sessions[Live]:
-    return request.app.state.cameras
-
-
-Cameras = Annotated[Sessions[Live], Depends(_sessions)]
+Cameras = Annotated[Sessions[Live], app_state("cameras")]
 
 
 @router.post("", response_model=schemas.Session)

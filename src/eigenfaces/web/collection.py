@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Query
 
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.imaging.decode import load_picture
@@ -11,7 +11,7 @@ from eigenfaces.library.edits import Edit
 from eigenfaces.library.library import Library
 from eigenfaces.web import schemas
 from eigenfaces.web.scanning import Scanning
-from eigenfaces.web.service import Served
+from eigenfaces.web.service import Served, app_state
 from eigenfaces.web.sessions import Sessions
 from eigenfaces.web.shown import jpeg_url
 from eigenfaces.web.uploads import base_name
@@ -22,11 +22,7 @@ _MOST_LISTED = 1000
 _PHOTO_SIDE = 2000
 
 
-async def _sessions(request: Request) -> Sessions[Edit]:
-    return request.app.state.edits
-
-
-Edits = Annotated[Sessions[Edit], Depends(_sessions)]
+Edits = Annotated[Sessions[Edit], app_state("edits")]
 
 
 @router.get("", response_model=schemas.Collection)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, File, Form, UploadFile
 from pydantic import StringConstraints, TypeAdapter, ValidationError
 
 from eigenfaces.errors import InputError, LimitError
+from eigenfaces.sources.clutter import lies_in_clutter
 from eigenfaces.sources.naming import PASSED_OVER, NamesFrom, Naming, names_for
 from eigenfaces.web import schemas
 from eigenfaces.web.service import Served
@@ -14,6 +15,7 @@ from eigenfaces.web.uploads import InMemoryRoute, is_named_like_a_picture
 router = APIRouter(tags=["people"], route_class=InMemoryRoute)
 
 _MAX_BYTES = 2**24
+_UNSORTED: dict[str, str | None] = {"problem": "lies in a folder of unsorted pictures"}
 _PATHS = TypeAdapter(list[Annotated[str, StringConstraints(pattern=r"^[^/]+(/[^/]+){0,63}$")]])
 
 
@@ -38,14 +40,14 @@ def _named(paths: list[str], names_from: NamesFrom | None) -> list[dict[str, str
     pictures = [path for path in paths if is_named_like_a_picture(path)] or paths
     namings = dict(zip(pictures, _names_for_drop(pictures, names_from), strict=True))
 
-    def describe(naming: Naming | None) -> dict[str, str | None]:
-        if naming is None:
+    def describe(path: str) -> dict[str, str | None]:
+        if lies_in_clutter(path.split("/")):
+            return {"skipped": "hidden, or in a system folder"}
+        if path not in namings:
             return {"skipped": "not named like a picture"}
-        if naming == PASSED_OVER:
-            return {"skipped": "hidden, or in a folder that is not a person's"}
-        return naming._asdict()
+        return _UNSORTED if namings[path] == PASSED_OVER else namings[path]._asdict()
 
-    return [describe(namings.get(path)) for path in paths]
+    return list(map(describe, paths))
 
 
 def _names_for_drop(paths: list[str], names_from: NamesFrom | None) -> list[Naming]:

@@ -5,10 +5,9 @@ import threading
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from fastapi import Depends, Request
-
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.library.library import Folder, Library
+from eigenfaces.web.service import app_state
 from eigenfaces.web.uploads import base_name
 
 _LISTED_FAILURES = 100
@@ -43,9 +42,9 @@ class Scanner:
         problems = ["the scan failed; the server's terminal shows why"]
         try:
             report = self._library.scan(self._folders, exclude=self._exclude, progress=self._progress)
+            self._library.overview(progress=self._progress)  # groups the faces before anybody waits for it
             problems = [f"{base_name(folder)}: cannot be reached" for folder in report.unplugged]
             problems += [report.notice] if report.notice else []
-            self._library.overview(progress=self._progress)  # groups the faces before anybody waits for it
             problems += [message.replace(file, base_name(file)) for file, message in report.failures]
         except _StoppedError:
             pass
@@ -61,8 +60,4 @@ class Scanner:
         self.status = {"running": True, "step": step, "done": done, "total": total}
 
 
-async def _scanner(request: Request) -> Scanner:
-    return request.app.state.scanner
-
-
-Scanning = Annotated[Scanner, Depends(_scanner)]
+Scanning = Annotated[Scanner, app_state("scanner")]

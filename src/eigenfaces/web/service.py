@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
@@ -62,8 +62,13 @@ def _with_serial_blas(work: Callable[[], Result]) -> Result:
         return work()
 
 
-async def _service(request: Request) -> Service:
-    return request.app.state.service
+def app_state(name: str) -> Any:
+    """A dependency that gives a route what `create_app` stored under this name."""
+
+    async def get(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return Depends(get)
 
 
-Served = Annotated[Service, Depends(_service)]
+Served = Annotated[Service, app_state("service")]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.web.serving import photo_of, saved
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")

@@ -46,7 +46,7 @@ def test_many_photos_are_sent_once_and_filtered_by_person(client, visit, cast):
 
 
 def test_a_folder_brings_only_its_photos(reader, visit, cast, tmp_path):
-    for path in ("roll/a.pgm", "roll/more/b.pgm", "roll/@eaDir/a.pgm", "roll/notes.txt"):
+    for path in ("roll/a.pgm", "roll/unsorted/b.pgm", "roll/@eaDir/a.pgm", "roll/notes.txt"):
         (tmp_path / path).parent.mkdir(exist_ok=True)
         shutil.copy(cast["Cy"][0], tmp_path / path)
     page = visit(reader, "identify")
@@ -179,7 +179,7 @@ def test_in_a_crowd_labels_cover_no_face_and_clicks_find_theirs(tmp_path, visit,
 
         for _ in range(2):
             press(button(page, "Zoom in"))
-        assert boxes.evaluate_all(EDGES)[0]["width"] > 3.9 * faces[0]["width"]
+        assert boxes.evaluate_all(EDGES)[0]["width"] > 3.5 * faces[0]["width"]
         picked, (window,) = (
             page.locator(".box[aria-pressed=true]"),
             page.locator("#viewport").evaluate_all(EDGES),

@@ -117,6 +117,7 @@ function edit(json, describe, then = () => byId("select-all").focus({ preventScr
     byId("album").inert = true;
     const done = await change("POST", "collection/edits", { json }).finally(() => (byId("album").inert = false));
     selected.clear();
+    byId("album-naming").reset();
     showSelection();
     then();
     toast(describe(counted(done.faces, "face")), () => change("DELETE", `collection/edits/${done.id}`));

@@ -8,6 +8,8 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export const setLines = (list, lines) => list.replaceChildren(...lines.map((line) => element("li", {}, line)));
+
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 

@@ -70,7 +70,7 @@ async function enrolTray() {
     // After a failure, whatever was not reached stays in the tray, to be sent again.
     removeFromTray(requests.slice(0, reports.length).flatMap(([, pictures]) => pictures));
     await refresh().catch(() => {});
-    setReports(reports);
+    if (reports.length) setReports(reports);
     byId("outcome-title").focus();
   }
 }

@@ -70,10 +70,10 @@ function update() {
   if (!isShown || !batch.photos.length) return;
   const waiting = batch.photos.filter((photo) => !photo.error && !matchesOf(photo)).length;
   const unanswered = batch.photos.filter(canRetry);
+  const silence = unanswered[0]?.error.message;
   if (waiting) setStatus(status, `Looking… ${batch.photos.length - waiting} of ${batch.photos.length} done`, "busy");
   else if (opened?.error) setStatus(status, opened.error.message, "error");
-  else if (unanswered.length)
-    setStatus(status, `${counted(unanswered.length, "photo")} got no answer. ${unanswered[0].error.message}`, "error");
+  else if (silence) setStatus(status, `${counted(unanswered.length, "photo")} got no answer. ${silence}`, "error");
   else setStatus(status);
   byId("retry").hidden = waiting > 0 || !unanswered.length;
   byId("attendance").disabled = waiting > 0 || unanswered.length > 0;
@@ -86,23 +86,19 @@ function updateOpened() {
   const photos = passing();
   const at = photos.indexOf(opened);
   byId("photo-place").textContent = `${at + 1} of ${photos.length}`;
-  for (const [id, step] of [
-    ["previous-photo", -1],
-    ["next-photo", 1],
-  ]) {
-    byId(id).onclick = () => go("identify", photos.at((at + step) % photos.length).number, { replace: true });
-  }
+  const step = (by) => go("identify", photos.at((at + by) % photos.length).number, { replace: true });
+  byId("previous-photo").onclick = () => step(-1);
+  byId("next-photo").onclick = () => step(1);
   showPhoto(opened, matchesOf(opened));
 }
 
 function updateFilter(waiting) {
-  const counts = new Map();
-  for (const kind of batch.photos.flatMap((photo) => [...kindsOf(photo)]))
-    counts.set(kind, 1 + (counts.get(kind) ?? 0));
-  if (!waiting && !counts.has(wanted)) wanted = "";
-  const people = [...counts.keys()].filter((kind) => !(kind in KINDS)).sort((a, b) => a.localeCompare(b));
-  const [all, ...others] = Object.keys(KINDS).filter((kind) => counts.has(kind));
-  const option = (kind) => new Option(`${KINDS[kind] ?? kind.slice("known ".length)} (${counts.get(kind)})`, kind);
+  const every = batch.photos.flatMap((photo) => [...kindsOf(photo)]);
+  const found = Map.groupBy(every, (kind) => kind);
+  if (!waiting && !found.has(wanted)) wanted = "";
+  const people = [...found.keys()].filter((kind) => !(kind in KINDS)).sort((a, b) => a.localeCompare(b));
+  const [all, ...others] = Object.keys(KINDS).filter((kind) => found.has(kind));
+  const option = (kind) => new Option(`${KINDS[kind] ?? kind.replace("known ", "")} (${found.get(kind).length})`, kind);
   filter.replaceChildren(...[all, ...people, ...others].map(option));
   filter.value = wanted;
 }

@@ -46,7 +46,10 @@ gallery.onchange = (gone) => {
   const { method, features } = gallery.health;
   const how = method && ` · ${method} method${[method, "pixels"].includes(features) ? "" : ` on ${features} features`}`;
   byId("summary").textContent = counted(gallery.people.length, "person", "people") + (how ?? "");
-  if (gone.length) toast();
+  if (gone.length) {
+    toast();
+    people.clearProblems();
+  }
   dropFromReport(gone);
   listNames();
   updateQuestion();

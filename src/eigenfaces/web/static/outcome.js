@@ -1,6 +1,6 @@
 // The report of the last enrolment. It stays until the next one, and can take that enrolment back.
 
-import { attempt, byId, counted, element, setStatus } from "./dom.js";
+import { attempt, byId, counted, setLines, setStatus } from "./dom.js";
 import { undoEnrolment } from "./enrolling.js";
 
 const status = byId("enrol-status");
@@ -10,18 +10,12 @@ let reports = [];
 
 export function setReports(all) {
   reports = all;
-  const people = Map.groupBy(
-    reports.filter(({ name }) => name),
-    ({ name }) => name,
-  );
-  const enrolled = [...people.keys()].filter((name) => people.get(name).some(({ pictures }) => pictures.length));
-  const empty = [...people.keys()].filter((name) =>
-    people.get(name).every((each) => !each.pictures.length && !each.duplicates.length),
-  );
-  const [pictures, duplicates, problems, notes] = ["pictures", "duplicates", "problems", "notes"].map((key) =>
-    reports.flatMap((report) => report[key]),
-  );
-  const whose = enrolled.length === 1 ? enrolled[0] : counted(enrolled.length, "person", "people");
+  const every = (key) => reports.flatMap((report) => report[key] ?? []);
+  const [pictures, duplicates, problems, notes] = ["pictures", "duplicates", "problems", "notes"].map(every);
+  const namesWith = (key) => new Set(reports.filter((report) => report[key].length).map(({ name }) => name));
+  const [enrolled, repeated] = [namesWith("pictures"), namesWith("duplicates")];
+  const empty = [...new Set(every("name"))].filter((name) => !enrolled.has(name) && !repeated.has(name));
+  const whose = enrolled.size === 1 ? [...enrolled][0] : counted(enrolled.size, "person", "people");
   const sentences = [
     pictures.length ? `Enrolled ${counted(pictures.length, "picture")} of ${whose}.` : "Nothing new was enrolled.",
     duplicates.length && `${counted(duplicates.length, "was", "were")} already there.`,
@@ -30,9 +24,9 @@ export function setReports(all) {
   byId("outcome").hidden = !reports.length;
   byId("outcome-title").textContent = reports.length ? sentences.filter(Boolean).join(" ") : "";
   byId("enrol-undo").hidden = !pictures.length;
-  byId("enrol-notes").replaceChildren(...[...new Set(notes)].map((note) => element("li", { className: "hint" }, note)));
+  setLines(byId("enrol-notes"), [...new Set(notes)]);
   byId("problems-title").textContent = problems.length ? "Not used:" : "";
-  byId("enrol-problems").replaceChildren(...problems.map((problem) => element("li", {}, problem)));
+  setLines(byId("enrol-problems"), problems);
 }
 
 /** Remove every mention of people who are no longer in the gallery. */

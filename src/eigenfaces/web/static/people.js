@@ -19,7 +19,7 @@ export function show(name) {
   const before = opened;
   opened = personNamed(name)?.name ?? null;
   byId("everybody").hidden = opened !== null;
-  if (opened !== before) byId("person-problems").replaceChildren();
+  if (opened !== before) clearProblems();
   if (opened !== null) return showPerson(personNamed(name), nextTurn());
   const wanted = folded(byId("search").value.trim());
   const found = gallery.people.filter(({ name }) => folded(name).includes(wanted));
@@ -40,8 +40,10 @@ export function clear() {
 export function leave() {
   opened = null;
   byId("search").value = "";
-  byId("person-problems").replaceChildren();
+  clearProblems();
 }
+
+export const clearProblems = () => byId("person-problems").replaceChildren();
 
 export const receive = (files) => opened !== null && addToPerson(opened, files);
 

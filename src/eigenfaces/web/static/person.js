@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { ask } from "./dialog.js";
-import { attempt, byId, counted, element } from "./dom.js";
+import { attempt, byId, counted, element, setLines } from "./dom.js";
 import { enrolFiles, movePicture, undoEnrolment } from "./enrolling.js";
 import { change, personNamed, refresh } from "./gallery.js";
 import { go } from "./place.js";
@@ -35,7 +35,7 @@ export function addToPerson(name, dropped) {
     const report = await enrolFiles(name, dropped);
     await refresh();
     const lines = [...report.problems, ...report.duplicates.map((file) => `${file}: already there`), ...report.notes];
-    byId("person-problems").replaceChildren(...lines.map((line) => element("li", {}, line)));
+    setLines(byId("person-problems"), lines);
     if (report.pictures.length)
       toast(`Added ${counted(report.pictures.length, "picture")}.`, () => undoEnrolment([report]));
   });

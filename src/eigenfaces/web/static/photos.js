@@ -2,7 +2,7 @@
 
 import { clearAlbum, showAlbum, thumbnailsOf } from "./album.js";
 import { call } from "./api.js";
-import { attempt, byId, card, counted, element, NO_PICTURE, refill, setStatus, turns } from "./dom.js";
+import { attempt, byId, card, counted, NO_PICTURE, refill, setLines, setStatus, turns } from "./dom.js";
 import { gallery, refresh } from "./gallery.js";
 import { folded } from "./names.js";
 import { addressOf, here } from "./place.js";
@@ -58,18 +58,12 @@ export function leave() {
 function showScan() {
   const { scan } = gallery.health;
   const progress = scan?.total ? ` ${scan.done.toLocaleString("en")} of ${scan.total.toLocaleString("en")}` : "";
-  setStatus(
-    byId("scan-status"),
-    scan?.running ? `${scan.step ?? "Scanning"}…${progress}` : "",
-    scan?.running ? "busy" : "",
-  );
+  setStatus(byId("scan-status"), ...(scan?.running ? [`${scan.step ?? "Scanning"}…${progress}`, "busy"] : []));
   byId("scan-again").hidden = !scan;
   byId("scan-again").ariaDisabled = Boolean(scan?.running);
   byId("scan-problems").hidden = !scan?.failed;
   byId("scan-problems").firstElementChild.textContent = `The scan had ${counted(scan?.failed ?? 0, "problem")}`;
-  byId("scan-problems").lastElementChild.replaceChildren(
-    ...(scan?.problems ?? []).map((line) => element("li", {}, line)),
-  );
+  setLines(byId("scan-problems").lastElementChild, scan?.problems ?? []);
 }
 
 async function load() {
@@ -84,23 +78,15 @@ async function load() {
   if (album) return;
   const wanted = folded(search.value.trim());
   search.parentElement.hidden = people.length <= PAGE;
-  await Promise.all([
-    list(
-      "people",
-      people.filter(({ name }) => folded(name).includes(wanted)),
-      signal,
-    ),
-    list("groups", groups, signal),
-  ]);
+  const found = people.filter(({ name }) => folded(name).includes(wanted));
+  await Promise.all([list("people", found, signal), list("groups", groups, signal)]);
   byId("no-groups").hidden = people.length + groups.length > 0;
 }
 
 async function list(kind, albums, signal) {
   const shown = albums.slice(0, counts[kind]);
-  const covers = await thumbnailsOf(
-    shown.map(({ cover }) => cover),
-    signal,
-  );
+  const ids = shown.map(({ cover }) => cover);
+  const covers = await thumbnailsOf(ids, signal);
   const cards = shown.map(({ name, id, faces, cover }) => {
     const address = addressOf("photos", name === undefined ? { group: id } : { name });
     const made = card(address, covers[cover] ?? NO_PICTURE, name ?? "Who is this?", counted(faces, "face"));
