@@ -4,8 +4,6 @@ python examples/is_this_a_two.py [PICTURE.png]
 """
 
 import sys
-import tempfile
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -24,10 +22,7 @@ space = FaceSpace.fit(twos, 10)
 residuals = space.residual(unseen)
 
 # A gallery does the same, and sets the threshold from 2s that it holds out of the fit.
-with (
-    tempfile.TemporaryDirectory() as folder,
-    Gallery(Path(folder, "two.gallery"), method="subspaces", crops=True, components=10) as gallery,
-):
+with Gallery(":memory:", method="subspaces", crops=True, components=10) as gallery:
     gallery.enroll("2", twos)
     matches = list(gallery.identify_all(unseen))
 called_two = np.array([match.name == "2" for match in matches])

@@ -1,3 +1,4 @@
+import ast
 import os
 import re
 import subprocess
@@ -35,6 +36,17 @@ def test_is_this_a_two(tmp_path):
     assert twos >= 70
     assert others <= 2
     assert Image.open(tmp_path / "twos.png").width >= 800
+
+
+def test_learning_loop(tmp_path):
+    output = run("learning_loop.py", tmp_path, "loop.png")
+    twos, stranger = map(ast.literal_eval, re.findall(r"\{.*\}", output))
+    refused_before, _, refused_after, others_after = percentages(output)
+    assert twos[2] >= max(50, 0.95 * sum(twos.values()))
+    assert stranger[0] >= 0.9 * sum(stranger.values())
+    assert refused_after < refused_before / 2
+    assert others_after <= 2
+    assert Image.open(tmp_path / "loop.png").width >= 800
 
 
 def test_sklearn_pipeline(tmp_path):

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from eigenfaces.errors import EigenfacesError as EigenfacesError
 
 if TYPE_CHECKING:
+    from eigenfaces.evaluation import Evaluation as Evaluation
     from eigenfaces.evaluation import evaluate as evaluate
+    from eigenfaces.evaluation import evaluate_pairs as evaluate_pairs
     from eigenfaces.face_space import FaceSpace as FaceSpace
     from eigenfaces.gallery import Gallery as Gallery
     from eigenfaces.gallery.contents import EnrolledPicture as EnrolledPicture
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 # Each module is loaded when one of its names is first used, so that a command pays only for what it needs.
 _NAMES = {
     "errors": ["EigenfacesError"],
-    "evaluation": ["evaluate"],
+    "evaluation": ["Evaluation", "evaluate", "evaluate_pairs"],
     "face_space": ["FaceSpace"],
     "gallery": ["Gallery"],
     "gallery.contents": ["EnrolledPicture", "Person"],

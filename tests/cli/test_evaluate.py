@@ -38,6 +38,13 @@ def test_table_json_and_csv_hold_the_figures_of_the_api(faces_folder, tmp_path):
             assert str(figure) in table
 
 
+def test_first_is_swept_and_repeated(faces_folder):
+    arguments = faces_folder, "--first", "1,2", "--repeats", 2, "--method", "subspaces", "--crops"
+    lines = json.loads(run(*arguments, "--json").stdout)["results"]
+    assert [(line["first"], line["components_used"]) for line in lines] == [(1, 0), (2, 1)]
+    assert f"± {100 * lines[0]['rank_1']['spread']:.1f}" in run(*arguments).stdout
+
+
 def test_names_stay_text_in_a_spreadsheet(faces_folder, tmp_path):
     names = ["=1+1", "@SUM(A1)", "-2", "+x", 'Zoë, "Z"']
     for folder, name in zip(sorted(faces_folder.iterdir()), names, strict=False):
@@ -83,6 +90,7 @@ def test_an_unreadable_picture_is_named_and_gives_status_1(faces_folder):
         "--pairs pairs.txt second",
         "--method magic",
         "--components 3,x",
+        "--first 1,0",
         "--csv same --answers same",
         "--crops --photos",
     ],

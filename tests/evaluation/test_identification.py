@@ -9,6 +9,7 @@ from sklearn import metrics as sk
 from eigenfaces import Gallery
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation import evaluate
+from eigenfaces.features.local import LocalFeatures
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.recognition import transient
@@ -103,6 +104,74 @@ def test_each_picture_is_cut_once(faces_folder, monkeypatch):
     ]
 
 
+def test_each_picture_is_described_once(faces_folder, monkeypatch):
+    described, describe = [], LocalFeatures.describe_faces
+    monkeypatch.setattr(
+        LocalFeatures, "describe_faces", lambda self, faces: described.extend(faces) or describe(self, faces)
+    )
+    found = evaluate(faces_folder, first=[1, 2], methods=["local", "subspaces"], features="local")
+    assert len(described) == 24
+    assert found.results[-1].title == "subspaces on local features first=2"
+
+
+def test_a_sweep_of_first_gives_what_each_count_gives_alone(faces_folder):
+    sweep = evaluate(faces_folder, first=[1, 3], methods="subspaces", crops=True).results
+    for count, result in zip([1, 3], sweep, strict=True):
+        (alone,) = evaluate(faces_folder, first=count, methods="subspaces", crops=True).results
+        assert (result.first, result.figures, result.components_used) == (count, alone.figures, count - 1)
+
+
+def test_repeats_give_the_mean_and_spread_of_their_splits(faces_folder):
+    options = {"methods": "eigenfaces", "components": 2, "crops": True, "hold_out": 1}
+    (result,) = evaluate(faces_folder, folds=2, repeats=3, seed=4, **options).results
+    each = [evaluate(faces_folder, folds=2, seed=seed, **options).results[0] for seed in (4, 5, 6)]
+    values, figure = [one.figures["rank_1"].value for one in each], result.figures["rank_1"]
+    assert (figure.value, figure.spread) == pytest.approx((np.mean(values), np.std(values, ddof=1)))
+    assert figure.spread > 0
+    trials = evaluate(faces_folder, first=1, repeats=2, **options | {"hold_out": 0}).results[0].trials
+    first, second = ({trial.probe.file for trial in trials if trial.repeat == at} for at in (1, 2))
+    assert len(first) == len(second) == 18
+    assert first != second
+
+
+def test_photos_get_the_method_that_a_gallery_would_choose(people, sface, monkeypatch):
+    photos = {name: [photo((path, 1.2, 320)) for path in people[name][:2]] for name in list(people)[:2]}
+    assert evaluate(photos, first=1, photos=True).results[0].method == "deep"
+    monkeypatch.delenv("EIGENFACES_SFACE")
+    found = evaluate(photos, first=1, photos=True)
+    assert found.results[0].method == "local"
+    assert "could not be fetched" in found.notes[0]
+    with pytest.raises(InputError, match="SFace"):
+        evaluate(photos, first=1, photos=True, methods="deep")
+
+
+def test_all_methods_are_those_that_can_run(faces_folder, monkeypatch):
+    noise = np.random.default_rng(0).integers(256, size=(8, 16, 16), dtype=np.uint8)
+    things = evaluate(noise, list("aaaabbbb"), first=3, methods="all")
+    monkeypatch.delenv("EIGENFACES_SFACE", raising=False)
+    for found in (things, evaluate(faces_folder, first=3, methods="all")):
+        assert [result.method for result in found.results] == [
+            name for name in METHOD_NAMES if name != "deep"
+        ]
+        assert "deep is left out" in found.notes[0]
+
+
+def test_a_rate_that_is_not_promised_is_not_shown():
+    noise = np.random.default_rng(0).integers(256, size=(12, 8, 8), dtype=np.uint8)
+    found = evaluate({"a": noise[:8]}, first=4, strangers=noise[8:], methods="subspaces")
+    assert (found.false_accept_rate, found.titles["strangers_named"]) == (None, "Strangers named")
+    assert "promise" in " ".join(found.notes)
+
+
+def test_a_name_that_a_gallery_refuses_is_not_enrolled(people, sface):
+    own = [paths[:5] for paths in people.values()]
+    enrolled = {"ada": own[0][:4], "mixed": [paths[0] for paths in own[1:9]]}
+    found = evaluate(enrolled, probes={"ada": own[0][4], "mixed": own[1][4]}, methods="deep", crops=True)
+    with Gallery(":memory:", method="deep", crops=True) as gallery:
+        assert len(gallery.enroll_all(enrolled).failures) == len(found.failures) == 1
+    assert [trial.rank for trial in found.results[0].trials] == [1, None]
+
+
 def test_leave_one_out_at_full_rank_is_the_nearest_other_picture():
     pictures = np.random.default_rng(0).integers(256, size=(12, 8, 8), dtype=np.uint8)
     labelled = {name: pictures[4 * at : 4 * at + 4] for at, name in enumerate("abc")}
@@ -172,6 +241,8 @@ def test_one_person_has_no_impostors(people, method):
     [
         ({"folds": 1}, "folds is 1"),
         ({"first": 1.5}, "first is 1.5"),
+        ({"leave_one_out": True, "repeats": 2}, "nothing to repeat"),
+        ({"methods": "local", "features": "pixels"}, "does not run on pixels"),
         ({"folds": 2, "first": 1}, "choose one"),
         ({"methods": "magic"}, "no method 'magic'"),
         ({"components": [3, 0]}, "components is 0"),

@@ -35,6 +35,20 @@ def test_the_page_has_every_result_and_its_curves(sweep, open_page, tmp_path):
     assert page.locator("#sweep img, #roc img, #ranks img, #scores img").count() == 5
 
 
+def test_the_table_fits_a_phone(sweep, open_page, tmp_path):
+    page = open_page(report.write_evaluation_report(sweep, tmp_path / "page.html"))
+    boxes = [cell.bounding_box() for cell in page.locator("td").all()]
+    assert max(box["x"] + box["width"] for box in boxes) <= 340
+
+
+def test_a_sweep_of_pictures_is_drawn_with_its_spread(enrolled):
+    found = evaluate(enrolled, first=[1, 2], repeats=2, methods="eigenfaces", crops=True)
+    [curve] = report.plot_sweep(found).axes[0].lines
+    assert curve.get_xydata().tolist() == [
+        [each.first, each.figures["rank_1"].value] for each in found.results
+    ]
+
+
 def test_mistakes_are_pictured_worst_first_without_the_authors_folders(sweep, enrolled, open_page, tmp_path):
     (name, own), (other, others), *_ = enrolled.items()
     probe, reference = Sample("/home/private/ada/1.png", name, own[0]), Sample("2.png", other, others[0])

@@ -1,0 +1,111 @@
+"""The textbook's loop: start from a few 2s, test each new image, and learn from those that are accepted.
+
+python examples/learning_loop.py [PICTURE.png] [--mnist mnist.npz]
+
+`Gallery.learn` runs the same loop, with calibrated thresholds and far more caution.
+"""
+
+import argparse
+from collections import Counter
+
+import matplotlib.pyplot as plt
+import numpy as np
+from sklearn.datasets import load_digits
+
+from eigenfaces import FaceSpace
+
+START, COMPONENTS, RECURRENCES = 10, 10, 5
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("picture", nargs="?", help="save the plot here instead of showing it")
+parser.add_argument("--mnist", help="a file with MNIST's test_images and test_labels, or x_test and y_test")
+arguments = parser.parse_args()
+if arguments.mnist:
+    with np.load(arguments.mnist) as file:
+        keys = ("x_test", "y_test") if "x_test" in file else ("test_images", "test_labels")
+        images, digits = (file[key][:3000] for key in keys)
+else:
+    small, digits = load_digits(return_X_y=True)
+    images = (small.reshape(-1, 8, 8) * 255 / 16).round().astype(np.uint8)
+
+# A third of the images only measure the error. From the rest come ten 2s to start with, and a stream of more
+# 2s, a recurring stranger (0), and one each of the other digits.
+random = np.random.default_rng(0)
+tested, rest = np.split(random.permutation(len(images)), [len(images) // 3])
+of_digit = [rest[digits[rest] == digit] for digit in range(10)]
+start, twos = np.split(of_digit[2], [START])
+stream = random.permutation([*twos, *of_digit[0][:30], *(own[0] for own in [of_digit[1], *of_digit[3:]])])
+is_two = digits[tested] == 2
+
+
+def space_of(members):
+    """A class's mean ū, and a basis for the columns of A: its images less that mean."""
+    return FaceSpace.fit(images[members], COMPONENTS)
+
+
+def misfit(space, index):
+    """The least-squares residual ‖v − ū − Ax̂‖ over the image's length, so that faint images gain nothing."""
+    return space.residual(images[index]) / np.linalg.norm(images[index], axis=(-2, -1))
+
+
+def errors():
+    """The size of the class of 2s, the mean misfit of unseen 2s, and the shares of both kinds of mistake."""
+    misfits = {name: misfit(space, tested) for name, space in spaces.items()}
+    accepted = misfits["2"] <= np.minimum(accept, np.min(list(misfits.values()), axis=0))
+    return (
+        len(classes["2"]),
+        misfits["2"][is_two].mean(),
+        1 - accepted[is_two].mean(),
+        accepted[~is_two].mean(),
+    )
+
+
+# Each starting 2, fitted by the other nine, shows how well a new 2 can be expected to fit.
+held_out = [misfit(space_of(start[start != index]), index) for index in start]
+accept, refuse = np.median(held_out), max(held_out)
+
+classes, spaces, strangers = {"2": list(start)}, {"2": space_of(start)}, []
+history = [errors()]
+for index in stream:
+    best, name = min((misfit(space, index), name) for name, space in spaces.items())
+    if best <= accept:
+        classes[name].append(index)
+        spaces[name] = space_of(classes[name])
+        if name == "2":
+            history.append(errors())
+    elif best > refuse:
+        # A stranger recurs if the most alike of the earlier ones fit it as well as a class would have to.
+        distances = np.linalg.norm(images[strangers] - images[index].astype(float), axis=(1, 2))
+        alike = [strangers[at] for at in distances.argsort()[: RECURRENCES - 1]]
+        if len(alike) == RECURRENCES - 1 and misfit(space_of(alike), index) <= accept:
+            name = f"Stranger {len(classes)}"
+            classes[name], spaces[name] = [*alike, index], space_of([*alike, index])
+            strangers = [other for other in strangers if other not in alike]
+        else:
+            strangers.append(index)
+
+for name, members in classes.items():
+    print(f"Class {name!r} holds, by true digit: {dict(Counter(digits[members].tolist()))}")
+for size, fit, refused, accepted in (history[0], history[-1]):
+    print(
+        f"Class of {size}: misfit {fit:.2f}, unseen 2s refused {refused:.1%}, others accepted {accepted:.1%}"
+    )
+
+sizes, fits, refused, accepted = np.array(history).T
+figure = plt.figure(figsize=(9, 5), layout="constrained")
+top, bottom = figure.subfigures(2, height_ratios=(1, 2))
+top.suptitle("The mean of each class at the end")
+for plot, name in zip(top.subplots(1, len(classes), squeeze=False)[0], classes, strict=True):
+    plot.imshow(spaces[name].mean, cmap="gray_r")
+    plot.set(xlabel=f"{name}: {len(classes[name])} images", xticks=[], yticks=[])
+left, right = bottom.subplots(1, 2)
+left.plot(sizes, fits)
+left.set(xlabel="Images in the class of 2s", ylabel="Mean misfit of unseen 2s")
+right.plot(sizes, 100 * refused, label="Unseen 2s refused")
+right.plot(sizes, 100 * accepted, label="Other digits accepted as 2")
+right.set(xlabel="Images in the class of 2s", ylabel="Error, %")
+right.legend(frameon=False)
+if arguments.picture:
+    figure.savefig(arguments.picture)
+else:
+    plt.show()
