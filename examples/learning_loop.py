@@ -23,7 +23,7 @@ arguments = parser.parse_args()
 if arguments.mnist:
     with np.load(arguments.mnist) as file:
         keys = ("x_test", "y_test") if "x_test" in file else ("test_images", "test_labels")
-        images, digits = (file[key][:3000] for key in keys)
+        images, digits = (file[key][::3] for key in keys)
 else:
     small, digits = load_digits(return_X_y=True)
     images = (small.reshape(-1, 8, 8) * 255 / 16).round().astype(np.uint8)

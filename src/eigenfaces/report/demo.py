@@ -68,8 +68,12 @@ def run_demo(folder: Path) -> Demo:
         people.setdefault(path.parent.name, []).append(path)
     enrolled = {name: np.array([crops[path] for path in paths]) for name, paths in people.items()}
 
-    is_ours = partial(_holds_only, enrolled)
-    check_output(folder / GALLERY, is_ours)
+    def check_gallery() -> None:
+        # Asked here, since a gallery cannot be opened while `check_output` looks at its file.
+        is_ours = _holds_only(enrolled, folder / GALLERY)
+        check_output(folder / GALLERY, lambda _: is_ours)
+
+    check_gallery()
     missing = [path for path, crop in crops.items() if not check_output(path, partial(_shows, crop)).exists()]
     with ThreadPoolExecutor(_WRITERS) as pool:
         list(pool.map(lambda path: write_output(path, encode_png(crops[path])), missing))
@@ -83,8 +87,9 @@ def run_demo(folder: Path) -> Demo:
                 return [Question(path, path.parent.name, crops[path], match) for path, match in answers]
 
             asked = (ask(group(name)) for name in ("unseen", "strangers", "not-faces"))
-            demo = Demo(gallery.snapshot().settings.method, enrolled, *asked)
-        write_output(folder / GALLERY, gallery.path.read_bytes(), is_ours)
+            demo = Demo(gallery.snapshot().settings.title, enrolled, *asked)
+        check_gallery()
+        write_output(folder / GALLERY, gallery.path.read_bytes(), lambda _: True)
     return demo
 
 
