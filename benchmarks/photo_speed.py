@@ -23,7 +23,7 @@ from eigenfaces.imaging.networks import NETWORKS
 PEOPLE, ENROLLED = 40, 5
 # The size of the photos, and how many of them a round reads.
 SIZES = {"250x250": ((250, 250), 120), "640x480": ((640, 480), 60), "12 MP": ((4032, 3024), 16)}
-ROUNDS = 5
+ROUNDS = 3
 
 
 class OpenCVLoop:

@@ -157,6 +157,7 @@ def test_the_pictures_decide_the_mode(detector, faces):
 
     assert decided(faces) == decided(faces[:1]) == ("crops", (92, 112), detector)
     assert decided([*faces[:2], resize(faces[2], (120, 140))])[:2] == ("crops", (92, 112))
+    assert decided([resize(faces[0], (146, 178))])[0] == "photos"
     assert decided([np.dstack([face] * 3) for face in faces])[0] == "crops"
     assert decided((load_digits().images[:9] * 15).astype(np.uint8)) == ("crops", (8, 8), None)
     assert decided([data.brick()[n : n + 99, :99] for n in (0, 99, 198)]) == ("crops", (99, 99), None)

@@ -1,5 +1,6 @@
 """Telling ready-made crops from photos, by a sample of the first pictures enrolled."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.finder import Finder
-from eigenfaces.imaging.mean_face import filling_face, fills
+from eigenfaces.imaging.mean_face import filling_face, fills, span
 from eigenfaces.sampling import thinned
 
 _SAMPLE = 9
@@ -16,8 +17,9 @@ _FACE_LIKENESS = 0.4
 # Longer sides in pixels. Below the first, nothing is a photo. Up to the second, pictures with no face are
 # crops of something else, and up to the third if they all have one size. Past the fourth, a face is a photo.
 _ICON_SIDE, _SMALL_SIDE, _LARGEST_OBJECT_SIDE, _LARGEST_CROP_SIDE = 48, 200, 320, 512
-# One or two pictures show no common size, so they must be this small to pass for crops of faces.
-_LARGEST_LONE_CROP_SIDE = 256
+# One or two pictures show no common size, so they must be this small to pass for crops of faces,
+# or show only the face's features, which then span this share of the picture.
+_LARGEST_LONE_CROP_SIDE, _FEATURES_ONLY = 128, 0.43
 # The mean chroma, out of 128. A grey picture that was saved in colour stays below this.
 _COLOURFUL = 1.5
 
@@ -59,7 +61,7 @@ def survey(pictures: list[Picture], finder: Finder | None, on_pixels: bool = Fal
     elif 2 * len(filled) < len(sample) and side <= _SMALL_SIDE:
         are_crops = True  # faces in the dark, or things of which a few look like faces
     else:
-        are_crops = _were_prepared(pictures, sample, side)
+        are_crops = _were_prepared(pictures, filled, side)
     return Survey(are_crops, _usual_landmarks(filled))
 
 
@@ -71,16 +73,19 @@ def usual_size(pictures: list[Picture]) -> tuple[int, int]:
     return sizes[(len(sizes) - 1) // 2]
 
 
-def _were_prepared(pictures: list[Picture], sample: list[Picture], side: float) -> bool:
+def _were_prepared(pictures: list[Picture], faces: list[tuple[Picture, np.ndarray]], side: float) -> bool:
     """Whether close faces come from a prepared set: small, grey and mostly of one size.
 
     Head shots and a detector's thumbnails fill their pictures just as well, but nobody has aligned them.
     """
     sizes = [picture.size for picture in pictures]
-    largest = _LARGEST_CROP_SIDE if len(pictures) > 2 else _LARGEST_LONE_CROP_SIDE
+    are_tight = all(
+        span(points) >= _FEATURES_ONLY * math.sqrt(math.prod(picture.size)) for picture, points in faces
+    )
+    largest = _LARGEST_CROP_SIDE if len(pictures) > 2 or are_tight else _LARGEST_LONE_CROP_SIDE
     if side > largest or 2 * sizes.count(usual_size(pictures)) <= len(sizes):
         return False
-    return 2 * sum(map(_is_colourful, sample)) < len(sample)
+    return 2 * sum(_is_colourful(picture) for picture, _ in faces) < len(faces)
 
 
 def _is_colourful(picture: Picture) -> bool:
