@@ -61,7 +61,7 @@ def roll(cast, tmp_path_factory):
 
 @pytest.fixture
 def scanned(roll, tmp_path):
-    """A client of a new gallery that has scanned a copy of `roll`, in tmp_path, without its private folder."""
+    """A client of a new gallery that has scanned tmp_path/roll, a copy of `roll`, without "private"."""
     options = {"scan": [shutil.copytree(roll, tmp_path / "roll")], "exclude": ["private"]}
     with Gallery(tmp_path / "roll.gallery") as gallery, serving(gallery, **options) as client:
         wait_for_scan(client)

@@ -21,13 +21,12 @@ let lastTicked = 0;
 
 /** Pictures by face id. */
 export async function thumbnailsOf(ids, signal) {
-  const pages = Array.from({ length: Math.ceil(ids.length / PAGE) }, (_, page) =>
-    ids.slice(page * PAGE, (page + 1) * PAGE),
-  );
-  const found = await Promise.all(
-    pages.map((face) => call("GET", "collection/thumbnails", { query: { face }, signal })),
-  );
-  return Object.assign({}, ...found);
+  const found = {};
+  for (let start = 0; start < ids.length; start += PAGE) {
+    const query = { face: ids.slice(start, start + PAGE) };
+    Object.assign(found, await call("GET", "collection/thumbnails", { query, signal }));
+  }
+  return found;
 }
 
 /** Load at least `count` of the album's `total` faces. Those that were shown already keep their thumbnails. */
@@ -42,13 +41,8 @@ export async function showAlbum(wanted, total, signal, count = faces.length) {
     loaded.push(...(isReversed ? page.reverse() : page));
   }
   const thumbnails = Object.fromEntries(faces.map(({ id, thumbnail }) => [id, thumbnail]));
-  Object.assign(
-    thumbnails,
-    await thumbnailsOf(
-      loaded.map(({ id }) => id).filter((id) => !thumbnails[id]),
-      signal,
-    ),
-  );
+  const missing = loaded.map(({ id }) => id).filter((id) => !thumbnails[id]);
+  Object.assign(thumbnails, await thumbnailsOf(missing, signal));
   if (wanted !== album) {
     selected.clear();
     byId("album-naming").reset();
@@ -84,15 +78,12 @@ function tile({ id, file, thumbnail, is_confirmed }, at) {
     showSelection();
   };
   const tabIndex = at ? -1 : 0;
+  const tick = element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick, tabIndex });
   const picture = element("img", { src: thumbnail ?? NO_PICTURE, alt: `Open ${file}` });
   return element(
     "li",
     { title: file },
-    element(
-      "label",
-      {},
-      element("input", { type: "checkbox", ariaLabel: `Select ${file}`, onclick: ontick, tabIndex }),
-    ),
+    element("label", {}, tick),
     element("button", { onclick: () => view(faces, at, album.name), tabIndex }, picture),
     is_confirmed ? element("small", { className: "confirmed" }, "Confirmed") : "",
   );

@@ -68,11 +68,8 @@ function draw() {
   const people = trayPeople();
   const named = people.filter(({ pictures: [first] }) => first.name).length;
   const files = counted(pictures.length - skippedFiles().length, "file");
-  byId("tray-title").textContent = !pictures.length
-    ? "No pictures chosen"
-    : named
-      ? `${files} of ${counted(named, "person", "people")}`
-      : files;
+  const whose = named ? ` of ${counted(named, "person", "people")}` : "";
+  byId("tray-title").textContent = pictures.length ? files + whose : "No pictures chosen";
   byId("enrol-submit").disabled = byId("enrol-clear").disabled = !pictures.length;
   rule.parentElement.hidden = pictures.length < 2;
   addresses.forEach(URL.revokeObjectURL);
