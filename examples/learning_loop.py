@@ -48,30 +48,35 @@ def misfit(space, index):
     return space.residual(images[index]) / np.linalg.norm(images[index], axis=(-2, -1))
 
 
+def limits():
+    """The misfit up to which an image is accepted, and that past which it is a stranger.
+
+    Each starting 2, fitted by the rest of the class, shows how well a new 2 can be expected to fit. A larger
+    class fits every digit better, so fixed limits would let more and more others in.
+    """
+    held_out = [
+        misfit(space_of([other for other in classes["2"] if other != index]), index) for index in start
+    ]
+    return np.median(held_out), max(held_out)
+
+
 def errors():
-    """The size of the class of 2s, the mean misfit of unseen 2s, and the shares of both kinds of mistake."""
-    misfits = {name: misfit(space, tested) for name, space in spaces.items()}
-    accepted = misfits["2"] <= np.minimum(accept, np.min(list(misfits.values()), axis=0))
-    return (
-        len(classes["2"]),
-        misfits["2"][is_two].mean(),
-        1 - accepted[is_two].mean(),
-        accepted[~is_two].mean(),
-    )
+    """The class's size, the mean misfits of unseen 2s and of other digits, and their equal error rate."""
+    misfits = misfit(spaces["2"], tested)
+    twos, others = misfits[is_two], misfits[~is_two]
+    equal_error = min(max(np.mean(twos > limit), np.mean(others <= limit)) for limit in twos)
+    return len(classes["2"]), twos.mean(), others.mean(), equal_error
 
-
-# Each starting 2, fitted by the other nine, shows how well a new 2 can be expected to fit.
-held_out = [misfit(space_of(start[start != index]), index) for index in start]
-accept, refuse = np.median(held_out), max(held_out)
 
 classes, spaces, strangers = {"2": list(start)}, {"2": space_of(start)}, []
-history = [errors()]
+(accept, refuse), history = limits(), [errors()]
 for index in stream:
     best, name = min((misfit(space, index), name) for name, space in spaces.items())
     if best <= accept:
         classes[name].append(index)
         spaces[name] = space_of(classes[name])
         if name == "2":
+            accept, refuse = limits()
             history.append(errors())
     elif best > refuse:
         # A stranger recurs if the most alike of the earlier ones fit it as well as a class would have to.
@@ -86,12 +91,10 @@ for index in stream:
 
 for name, members in classes.items():
     print(f"Class {name!r} holds, by true digit: {dict(Counter(digits[members].tolist()))}")
-for size, fit, refused, accepted in (history[0], history[-1]):
-    print(
-        f"Class of {size}: misfit {fit:.2f}, unseen 2s refused {refused:.1%}, others accepted {accepted:.1%}"
-    )
+for size, of_twos, of_others, error in (history[0], history[-1]):
+    print(f"Class of {size}: misfit of 2s {of_twos:.2f}, of others {of_others:.2f}; error {error:.1%}")
 
-sizes, fits, refused, accepted = np.array(history).T
+sizes, of_twos, of_others, error = np.array(history).T
 figure = plt.figure(figsize=(9, 5), layout="constrained")
 top, bottom = figure.subfigures(2, height_ratios=(1, 2))
 top.suptitle("The mean of each class at the end")
@@ -99,12 +102,12 @@ for plot, name in zip(top.subplots(1, len(classes), squeeze=False)[0], classes, 
     plot.imshow(spaces[name].mean, cmap="gray_r")
     plot.set(xlabel=f"{name}: {len(classes[name])} images", xticks=[], yticks=[])
 left, right = bottom.subplots(1, 2)
-left.plot(sizes, fits)
-left.set(xlabel="Images in the class of 2s", ylabel="Mean misfit of unseen 2s")
-right.plot(sizes, 100 * refused, label="Unseen 2s refused")
-right.plot(sizes, 100 * accepted, label="Other digits accepted as 2")
-right.set(xlabel="Images in the class of 2s", ylabel="Error, %")
-right.legend(frameon=False)
+left.plot(sizes, of_twos, label="Unseen 2s")
+left.plot(sizes, of_others, label="Other digits")
+left.set(xlabel="Images in the class of 2s", ylabel="Mean misfit")
+left.legend(frameon=False)
+right.plot(sizes, 100 * error, color="black")
+right.set(xlabel="Images in the class of 2s", ylabel="Equal error rate, %", ylim=(0, None))
 if arguments.picture:
     figure.savefig(arguments.picture)
 else:

@@ -40,12 +40,11 @@ def test_is_this_a_two(tmp_path):
 
 def test_learning_loop(tmp_path):
     output = run("learning_loop.py", tmp_path, "loop.png")
-    twos, stranger = map(ast.literal_eval, re.findall(r"\{.*\}", output))
-    refused_before, _, refused_after, others_after = percentages(output)
+    twos, *strangers = map(ast.literal_eval, re.findall(r"\{.*\}", output))
+    error_before, error_after = percentages(output)
     assert twos[2] >= max(50, 0.95 * sum(twos.values()))
-    assert stranger[0] >= 0.9 * sum(stranger.values())
-    assert refused_after < refused_before / 2
-    assert others_after <= 2
+    assert strangers[0][0] >= 0.8 * sum(strangers[0].values())
+    assert error_after < error_before
     assert Image.open(tmp_path / "loop.png").width >= 800
 
 

@@ -11,8 +11,8 @@ from eigenfaces.imaging.decode import resize
 from eigenfaces.linalg.neighbours import nearest
 
 _THUMBNAIL = (24, 24)
-# A picture saved again at half size or low quality stays within 0.04; two AT&T shots are 0.13 or more apart.
-_NEAR = 0.06
+# A photo saved again at half size or low quality stays within this; two AT&T shots are 0.13 or more apart.
+_NEAR = 0.1
 
 
 class DuplicateFinder:

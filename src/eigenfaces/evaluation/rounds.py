@@ -138,7 +138,7 @@ def _protocol(plan: Mapping[int | None, Sequence[Splits]], tally: Tally) -> str:
     text, strangers = repeats[0].description, len(tally.strangers)
     counts = f"people {tally.people:,}, probes {len(tally.own):,}, strangers' pictures {strangers:,}"
     if len(plan) > 1:
-        text, counts = text.replace(str(first), ", then ".join(map(str, plan)), 1), f"with {first}: {counts}"
+        text, counts = text.replace(str(first), " or ".join(map(str, plan)), 1), f"with {first}: {counts}"
     return f"{text}{f', repeated {len(repeats)} times' * (len(repeats) > 1)} ({counts})"
 
 

@@ -54,7 +54,7 @@ def plot_demo(demo: Demo) -> Figure:
     answers(3, _first_of_each(demo.strangers)[:room])
     heading(3, "Not faces", "", room)
     answers(3, demo.not_faces, room)
-    footnote = f"Answers by the default method, {demo.method}: the same algebra on local features.  {CREDIT}."
+    footnote = f"Answers by {demo.method}, the default method for aligned crops.  {CREDIT}."
     write(figure, _MARGIN, 4 * _ROW + 0.13, footnote, 8, color=MUTED)
     return figure
 

@@ -91,7 +91,7 @@ def best_of_each_method(evaluation: Evaluation) -> list[Result]:
     """After a sweep, each method's result with the best headline figure."""
     key, best = next(iter(evaluation.titles)), dict[str, Result]()
     for result in evaluation.results:
-        if result.figures[key].value > best.setdefault(result.method_title, result).figures[key].value:
+        if result.figures[key].value >= best.setdefault(result.method_title, result).figures[key].value:
             best[result.method_title] = result
     return list(best.values())
 

@@ -170,10 +170,9 @@ def _scores(overview: Overview) -> Element:
         if len(scores) and np.isfinite(threshold)
     ]
     words = [
-        "A model flatters the pictures that it was fitted to. So these were held out of the "
-        "fit: pictures of enrolled people, scored against themselves, and whole people, scored "
-        "as strangers against whoever was nearest.",
-        f"A face gets a name if it reaches the dashed line, as do {' and '.join(tallies)}. "
+        "A model flatters the pictures that it was fitted to, so these were held out of the fit. Each is "
+        "scored against its own person, and against the nearest other person, as a stranger's would be.",
+        f"To get a name, a clear picture must reach the dashed line, as do {' and '.join(tallies)}. "
         "Moving the line to the right refuses more strangers, and more enrolled people too."
         if tallies
         else "",
