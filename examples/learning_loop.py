@@ -48,16 +48,9 @@ def misfit(space, index):
     return space.residual(images[index]) / np.linalg.norm(images[index], axis=(-2, -1))
 
 
-def limits():
-    """The misfit up to which an image is accepted, and that past which it is a stranger.
-
-    Each starting 2, fitted by the rest of the class, shows how well a new 2 can be expected to fit. A larger
-    class fits every digit better, so fixed limits would let more and more others in.
-    """
-    held_out = [
-        misfit(space_of([other for other in classes["2"] if other != index]), index) for index in start
-    ]
-    return np.median(held_out), max(held_out)
+def held_out():
+    """The misfit of each starting 2 against the rest of its class: what to expect of a new 2."""
+    return [misfit(space_of([other for other in classes["2"] if other != index]), index) for index in start]
 
 
 def errors():
@@ -69,20 +62,22 @@ def errors():
 
 
 classes, spaces, strangers = {"2": list(start)}, {"2": space_of(start)}, []
-(accept, refuse), history = limits(), [errors()]
+# An image joins a class if it fits as well as a typical 2, and is a stranger if it fits worse than all ten.
+typical, worst = np.median(held_out()), max(held_out())
+limits, history = {"2": typical}, [errors()]
 for index in stream:
     best, name = min((misfit(space, index), name) for name, space in spaces.items())
-    if best <= accept:
+    if best <= limits.get(name, typical):
         classes[name].append(index)
         spaces[name] = space_of(classes[name])
         if name == "2":
-            accept, refuse = limits()
+            limits[name] = np.median(held_out())  # a larger class fits every digit better, so ask for more
             history.append(errors())
-    elif best > refuse:
+    elif best > worst:
         # A stranger recurs if the most alike of the earlier ones fit it as well as a class would have to.
         distances = np.linalg.norm(images[strangers] - images[index].astype(float), axis=(1, 2))
         alike = [strangers[at] for at in distances.argsort()[: RECURRENCES - 1]]
-        if len(alike) == RECURRENCES - 1 and misfit(space_of(alike), index) <= accept:
+        if len(alike) == RECURRENCES - 1 and misfit(space_of(alike), index) <= typical:
             name = f"Stranger {len(classes)}"
             classes[name], spaces[name] = [*alike, index], space_of([*alike, index])
             strangers = [other for other in strangers if other not in alike]

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.sources.att import att_faces
 
 # Tests never download a network: without its variable they use OpenCV's cascade, and local features.
@@ -69,3 +70,10 @@ def sface(yunet):
 def data():
     """The folder of real photos that docs/figures.md describes."""
     return _named_by("EIGENFACES_TEST_DATA")
+
+
+@pytest.fixture(params=METHOD_NAMES)
+def method(request):
+    if request.param == "deep":
+        request.getfixturevalue("sface")
+    return request.param

@@ -35,13 +35,6 @@ def photo(*faces):
     return scene
 
 
-@pytest.fixture(params=METHOD_NAMES)
-def method(request):
-    if request.param == "deep":
-        request.getfixturevalue("sface")
-    return request.param
-
-
 def test_answers_and_figures_are_those_of_a_gallery(sides, method, tmp_path):
     enrolled, probes, strangers = sides
     options = {"crops": True, "false_accept_rate": 0.1}

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 from skimage import data
 
 from eigenfaces import Gallery
@@ -96,6 +96,25 @@ def test_the_coefficients_are_those_of_least_squares(crops, components):
     assert json.loads(json.dumps(explanation.to_json()))["coefficients"] == explanation.coefficients.tolist()
 
 
+def test_a_raised_threshold_is_explained(crops, sface):
+    blurred = np.asarray(Image.fromarray(crops["s5"][5]).filter(ImageFilter.GaussianBlur(5)))
+    with Gallery(":memory:", method="deep", crops=True) as gallery:
+        gallery.enroll(
+            "s5", np.asarray([Image.fromarray(crop).filter(ImageFilter.BLUR) for crop in crops["s5"][:3]])
+        )
+        [explanation] = gallery.explain(blurred)
+    assert explanation.match.threshold > explanation.usual_threshold
+    assert f"A clear picture would need {readable(explanation.usual_threshold)}" in explanation.reason
+
+
+def test_a_second_opinion_is_named_where_it_decided(crops):
+    with Gallery(":memory:", method="subspaces", crops=True) as gallery:
+        gallery.enroll_all({name: crops[name][:4] for name in ("s1", "s5")})
+        [member], [stranger] = gallery.explain(crops["s5"][5]), gallery.explain(crops["s6"][5])
+    assert "must agree; it does." in member.reason
+    assert "it does not, which raised the threshold" in stranger.reason
+
+
 def test_a_gallery_that_names_nobody_says_why(crops):
     with Gallery(":memory:", method="subspaces", crops=True) as gallery:
         gallery.enroll("s5", crops["s5"][:3])
@@ -141,8 +160,11 @@ def test_a_refusal_as_no_face_shows_the_number_that_decided(gallery):
     checks = (np.indices((112, 92)) // 6).sum(axis=0) % 2 * 255
     [explanation] = gallery.explain(checks.astype(np.uint8))
     assert explanation.match.outcome == "not_a_face"
-    assert explanation.match.residual > explanation.residual_limit
-    assert readable(explanation.residual_limit) in explanation.reason
+    if explanation.residual_limit is None:  # the second opinion's face test decided
+        assert "edges and texture" in explanation.reason
+    else:
+        assert explanation.match.residual > explanation.residual_limit
+        assert readable(explanation.residual_limit) in explanation.reason
 
 
 def test_each_face_of_a_photo_is_explained_and_so_is_finding_none(tmp_path):

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from eigenfaces import Gallery
-from eigenfaces.methods import METHOD_NAMES
 
 AWKWARD_NAMES = ["</script><img src=x onerror=\"alert('1')\">", r"$\frac{$ & $x^2$", "_李雷 Zoë", "W" * 80]
 
@@ -33,13 +32,6 @@ def galleries(enrolled, tmp_path_factory):
 
     with ExitStack() as stack:
         yield gallery_of
-
-
-@pytest.fixture(params=METHOD_NAMES)
-def method(request):
-    if request.param == "deep":
-        request.getfixturevalue("sface")
-    return request.param
 
 
 @pytest.fixture(scope="module")

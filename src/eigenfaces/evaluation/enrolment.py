@@ -30,9 +30,7 @@ def admitted(cuts: Iterable[Cut], setup: Setup, failures: list[Failure]) -> Peop
     failures += [_failure(cut, f"the face is {flaw}") for cut, flaw in flawed.items()]
     people = by_person((cut for cut in cuts if cut not in flawed), failures)
     for name, own in list(people.items()):
-        if len(own) > 1 and shows_several_people(
-            extractor, stacked(thinned(own, _CHECKED_PICTURES), extractor)
-        ):
+        if shows_several_people(extractor, stacked(thinned(own, _CHECKED_PICTURES), extractor)):
             cause = f"the pictures under the name {name} show several people, so none was enrolled"
             failures.append(_failure(people.pop(name)[0], cause))
     return people

@@ -33,8 +33,8 @@ def list_pictures(sources: Any, labels: Any, failures: list[Failure], needs_labe
     """The usable pictures, of which there must be one. The rest are added to `failures`."""
     if labels is not None:
         named: dict[str, list[Any]] = {}
-        for image, name in zip(sources, _names(labels, len(sources)), strict=True):
-            named.setdefault(name, []).append(image)
+        for image, own_name in zip(sources, _names(labels, len(sources)), strict=True):
+            named.setdefault(own_name, []).append(image)
         sources = named
     pictures, before = [], len(failures)
     for name, images in sources.items() if isinstance(sources, Mapping) else [(None, sources)]:

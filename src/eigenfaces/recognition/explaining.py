@@ -68,10 +68,8 @@ def _explained(
     scorer, extractor, lesson = recogniser.scorer, recogniser.extractor, recogniser.scorer.lesson
     if match.face is None or framing is None:
         return Explanation(match, _NO_FACE, method, features=extractor.name)
-    face, features = (
-        as_wanted(extractor, framing, match.face),
-        features_of(snapshot, reading_of(snapshot, [match])),
-    )
+    face = as_wanted(extractor, framing, match.face)
+    features = features_of(snapshot, reading_of(snapshot, [match]))
     judgement, vectors = snapshot.judge(features, [face]), extractor.vectors(features)
     scores, thresholds = judgement.scores[0].tolist(), judgement.thresholds[0].tolist()
     ranked = np.argsort(-judgement.scores[0], kind="stable")[:NEAREST].tolist()
@@ -99,10 +97,8 @@ def _explained(
         reconstruction = evidence.reconstruction.reshape(face.crop.shape)
     else:
         reconstruction = np.mean([each.crop for each in pictures_of(subject).faces], axis=0)
-    alone = Templates.stack(
-        [snapshot.templates.of(subject)], lambda _: snapshot.templates.vectors_of(subject)
-    )
-    bar, is_seconded = finite(thresholds[subject]), recogniser.calibration.source == "second opinion"
+    threshold = thresholds[subject] if np.isfinite(thresholds[subject]) else scores[subject]
+    has_second_opinion = recogniser.calibration.source == "second opinion"
     explanation = Explanation(
         match,
         "",
@@ -113,7 +109,7 @@ def _explained(
         neighbours=tuple(replace(most_alike(person, 1)[0], score=scores[person]) for person in ranked),
         alike=tuple(most_alike(subject, ALIKE)),
         usual_threshold=finite(snapshot.thresholds()[subject]),
-        residual_limit=None if is_seconded else finite(recogniser.residual_limit),
+        residual_limit=None if has_second_opinion else finite(recogniser.residual_limit),
         residual_from=lesson.face_test,
         seen=extractor.seen(face),
         seen_as=extractor.summary,
@@ -122,19 +118,10 @@ def _explained(
         picture_ids=tuple(sorted(ids)),
         reconstruction=reconstruction.astype(np.float32),
         rebuilt_from=lesson.rebuilt_from.format(name=name) if extractor.is_pixels else None,
-        measure_regions=partial(
-            _regions,
-            snapshot,
-            framing,
-            face,
-            evidence.products,
-            alone,
-            scores[subject] if bar is None else bar,
-        ),
+        measure_regions=partial(_regions, snapshot, framing, face, evidence.products, subject, threshold),
     )
-    return replace(
-        explanation, reason=reason_for(explanation, is_seconded and snapshot.settings.threshold is None)
-    )
+    is_calibrated = snapshot.settings.threshold is None
+    return replace(explanation, reason=reason_for(explanation, has_second_opinion and is_calibrated))
 
 
 def _pictures_of(snapshot: Snapshot, person: int) -> _Pictures:
@@ -145,11 +132,14 @@ def _pictures_of(snapshot: Snapshot, person: int) -> _Pictures:
 
 
 def _regions(
-    snapshot: Snapshot, framing: Framing, face: Face, products: Products, subject: Templates, threshold: float
+    snapshot: Snapshot, framing: Framing, face: Face, products: Products, subject: int, threshold: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """`Explanation.regions` and `Explanation.support`."""
     scorer, extractor = snapshot.recogniser.scorer, snapshot.recogniser.extractor
-    regions = extractor.regions(face, products, lambda vectors: scorer.compare(vectors, subject).scores[:, 0])
+    alone = Templates.stack(
+        [snapshot.templates.of(subject)], lambda _: snapshot.templates.vectors_of(subject)
+    )
+    regions = extractor.regions(face, products, lambda vectors: scorer.compare(vectors, alone).scores[:, 0])
     if extractor.wants == "portrait":
         return _over_crop(regions, framing), regions
     # Every pixel adds to a distance. One that adds less than its share of the threshold speaks for them.
