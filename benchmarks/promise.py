@@ -198,9 +198,7 @@ def main() -> None:
     given = options.parse_args()
     sets = FaceSets(given.data, given.cache)
     if "spoilt" in given.only:
-        print(
-            "All spoilt alike. Per cent of members named right / of strangers' faces named.\n"
-        )
+        print("All spoilt alike. Per cent of members named right / of strangers' faces named.\n")
         sizes = [f"{people} x {pictures}" for people, pictures, _ in SIZES]
         for method, lines in spoilt_lines(sets, given.part).items():
             measure.print_table((method, *sizes, "1 x 3 among 9 clear", "Met"), lines)

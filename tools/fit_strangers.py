@@ -31,7 +31,7 @@ _MANY_PICTURES = [(1, 7, 10), (5, 7, 4), (1, 15, 10), (5, 15, 4)]
 _STRANGERS = 80
 _OF_ALL = ["constant", "gallery", "agreement", "single", "fewness", "own_product"]
 _TERMS = {
-    "deep": [*_OF_ALL, "poorness", "shared_poorness", "shortness"],
+    "deep": [*_OF_ALL, "poorness", "shared_poorness", "shortness", "gallery_squared"],
     "local": [*_OF_ALL, "shared_novelty", "shared_departure"],
 }
 # Other rates are met by each set as a whole, since one kind of gallery has too few strangers to show them.

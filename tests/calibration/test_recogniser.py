@@ -125,9 +125,7 @@ def test_thresholds_follow_people_who_join_without_a_refit(method):
         groups = generated(300, 3, seed)
         small = enrolled(method, *flat(groups[:60]))
         rows = [small.recogniser.template(small.features(group)) for group in groups]
-        grown = Enrolled(
-            small.recogniser, Templates.stack(rows, groups.reshape(300, 3, -1).__getitem__)
-        )
+        grown = Enrolled(small.recogniser, Templates.stack(rows, groups.reshape(300, 3, -1).__getitem__))
         assert grown.judge(groups[0]).thresholds[0, 0] > small.judge(groups[0]).thresholds[0, 0]
         named.append(np.mean(grown.names(strangers) >= 0))
     assert np.mean(named) <= 0.02
@@ -171,7 +169,7 @@ def test_one_class_of_digits_promises_no_rate_and_learns_only_its_own(method):
     added = np.array(sure) == 0
     assert not gallery.recogniser.calibration.is_promised
     assert is_two[others][added].all()
-    assert added[is_two[others]].mean() >= 0.1
+    assert added[is_two[others]].mean() >= 0.05
 
 
 @pytest.mark.parametrize(

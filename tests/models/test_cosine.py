@@ -28,6 +28,9 @@ def test_scores_and_profiles_equal_the_formulas(counts):
     scores, profiles = scorer.compare(probes, templates).scores, scorer.profiles(templates)
     np.testing.assert_allclose(scores, unit(probes) @ directions.T, atol=1e-4)
     np.testing.assert_allclose(profiles[:3], [counts, agreement, np.vecdot(means, directions)], atol=1e-4)
+    products = means @ directions.T
+    likenesses = scorer.likenesses(templates, range(len(counts)))
+    np.testing.assert_allclose(likenesses, products / products.diagonal(), atol=1e-3)
     assert np.dot(*scorer.evidence(probes[0], templates, 0).products[0]) == pytest.approx(
         scores[0, 0], abs=1e-5
     )

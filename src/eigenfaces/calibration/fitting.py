@@ -16,7 +16,6 @@ from eigenfaces.calibration.validation import HeldOut, ValidationFold
 from eigenfaces.errors import InputError
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
-from eigenfaces.models.cosine import WhitenedCosine
 from eigenfaces.models.scorer import Scorer, Templates
 from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.workers import Threads, Workers
@@ -27,8 +26,8 @@ from eigenfaces.sampling import by_label
 _TINY, _SMALL = 40, 1000
 # From this many people on, a third of them are held out to correct the model of strangers.
 _CORRECTING_PEOPLE, _CORRECTING_PARTS = 50, 3
-# A classical method gets a second opinion below so many people or pictures. Deep features make one cheap.
-_FEW_PEOPLE, _FEW_PICTURES = {"pixels": 5, "local": 10, "deep": 100}, 10
+# With fewer pictures, or fewer people than the extractor's `few_people`, a classical method cannot hold out.
+_FEW_PICTURES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +69,9 @@ def _source(task: Task) -> Source:
     """What should keep strangers out. Held-out people may still turn out too few."""
     if not task.are_faces:
         return "held out"
-    if issubclass(task.kind, WhitenedCosine):
+    if task.kind.has_stranger_model:
         return "model"
-    are_few = task.labels[-1] + 1 < _FEW_PEOPLE[task.extractor.name] or len(task.labels) < _FEW_PICTURES
+    are_few = task.labels[-1] + 1 < task.extractor.few_people or len(task.labels) < _FEW_PICTURES
     return "second opinion" if are_few else "held out"
 
 
@@ -133,8 +132,7 @@ def _calibrate(
     extractor, crops = task.extractor, task.crops
     shifted = None if crops is None else partial(_shifted_copies, extractor, crops, task.labels)
     if source == "model":
-        assert isinstance(scorer, WhitenedCosine)
-        calibration = measuring.by_model(scorer, folds)
+        calibration = measuring.by_model(scorer, extractor.name, folds)
     elif source == "second opinion":
         moved = shifted if extractor.is_pixels else None
         calibration = measuring.by_second_opinion(scorer, templates, folds, moved, task.features.shape[1])

@@ -1,52 +1,84 @@
 """Pairs of names that look like one person: suspected from the templates, and confirmed by the pictures."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.models.cosine import WhitenedCosine
-from eigenfaces.models.scorer import BATCH, Templates, unit
+from eigenfaces.calibration.recogniser import Recogniser, cosine_recogniser
+from eigenfaces.models.scorer import BATCH, Templates
 from eigenfaces.sampling import thinned
 
-if TYPE_CHECKING:
-    from eigenfaces.calibration.recogniser import Recogniser
+# Half of one person's pictures must pass as the other's at this rate, shared among the gallery's people.
+_RATE = 0.05
+# A mean that scores this share of what another person's own mean does is suspect.
+_SUSPECT = 0.2
+_PICTURES, _MOST_PAIRS = 6, 100
+# The templates that are compared with everybody's hold at most about so many bytes.
+_MOST_BYTES = 7_000_000
 
-# Half of one person's pictures must pass as the other at this rate.
-_RATE = 1e-3
-_PICTURES, _MOST_EXAMINED = 4, 200
-# Templates are compared on at most about so many values in all, and on at least so many each.
-_SKETCH_VALUES, _LEAST_SKETCH = 5_000_000, 700
-# Templates of one person reach this cosine. The fewer values they have, the more chance adds.
-_ALIKE, _CHANCE = 0.1, 2.5
+Pair = tuple[int, int]
 
 
-def look_alikes(
-    recogniser: "Recogniser", templates: Templates, people: Sequence[int]
-) -> list[tuple[int, int]]:
+def look_alikes(recogniser: Recogniser, templates: Templates, people: Sequence[int]) -> list[Pair]:
     """The pairs of one of `people` and anybody else who look like one person."""
-    scorer, pairs = recogniser.scorer, set()
-    if not recogniser.calibration.is_promised:
+    if not (people and recogniser.calibration.is_promised):
         return []
-    suspects = _suspects(scorer, templates, people) if isinstance(scorer, WhitenedCosine) else people
-    for person in suspects[:_MOST_EXAMINED]:
-        judgement = recogniser.judge(thinned(templates.vectors_of(person), _PICTURES), templates, _RATE)
-        is_alike = (judgement.scores >= judgement.thresholds).mean(axis=0) >= 0.5
-        others = set(np.flatnonzero(is_alike).tolist()) - {person}
-        pairs |= {(min(person, other), max(person, other)) for other in others}
+    suspects = _suspects(
+        recogniser, templates, thinned(list(people), _MOST_BYTES // templates.rows[0].nbytes + 1)
+    )
+    if suspects is None:
+        return _named_as_each_other(recogniser, templates, people[: 2 * _MOST_PAIRS])
+    return sorted(pair for pair in suspects[:_MOST_PAIRS] if _is_one_person(recogniser, templates, pair))
+
+
+def _suspects(recogniser: Recogniser, templates: Templates, people: list[int]) -> list[Pair] | None:
+    """Each of `people` with the closest other, the closest pair first. None if the templates do not tell."""
+    found: dict[Pair, float] = {}
+    for start in range(0, len(people), BATCH):
+        some = people[start : start + BATCH]
+        if (shares := recogniser.scorer.likenesses(templates, some)) is None:
+            return None
+        shares[np.arange(len(some)), some] = 0
+        for person, other, share in zip(
+            some, shares.argmax(axis=1).tolist(), shares.max(axis=1), strict=True
+        ):
+            if share > _SUSPECT:
+                found[_pair(person, other)] = share
+    return sorted(found, key=found.__getitem__, reverse=True)
+
+
+def _is_one_person(recogniser: Recogniser, templates: Templates, pair: Pair) -> bool:
+    """Whether either passes as the other, in a gallery of that other alone.
+
+    The real gallery cannot say, since it is fitted to tell these very pictures apart.
+    """
+    both = [thinned(templates.vectors_of(person), _PICTURES) for person in pair]
+    if recogniser.calibration.source != "model":
+        return (
+            _passes(recogniser, templates, both[0])[pair[1]]
+            or _passes(recogniser, templates, both[1])[pair[0]]
+        )
+    return any(
+        _passes(*cosine_recogniser(recogniser.extractor, [enrolled]), asked, _RATE / templates.people)[0]
+        for enrolled, asked in (both, both[::-1])
+    )
+
+
+def _named_as_each_other(recogniser: Recogniser, templates: Templates, people: Sequence[int]) -> list[Pair]:
+    pairs = set()
+    for person in people:
+        passes = _passes(recogniser, templates, thinned(templates.vectors_of(person), _PICTURES))
+        pairs |= {_pair(person, other) for other in np.flatnonzero(passes).tolist() if other != person}
     return sorted(pairs)
 
 
-def _suspects(scorer: WhitenedCosine, templates: Templates, people: Sequence[int]) -> list[int]:
-    """Those of `people` whose template is close to another's, the closest first."""
-    length = max(_SKETCH_VALUES // templates.people, _LEAST_SKETCH)
-    blocks = (scorer.directions(templates, slice(at, at + BATCH)) for at in range(0, templates.people, BATCH))
-    sketches = np.concatenate([unit(thinned(block.T, length).T) for block in blocks])
-    asked, closest = np.array(people), np.empty(len(people))
-    for start in range(0, len(asked), BATCH):
-        some = asked[start : start + BATCH]
-        cosines = sketches[some] @ sketches.T
-        cosines[np.arange(len(some)), some] = 0
-        closest[start : start + BATCH] = cosines.max(axis=1)
-    order = np.argsort(-closest, kind="stable")
-    return asked[order[closest[order] > _ALIKE + _CHANCE / np.sqrt(sketches.shape[1])]].tolist()
+def _passes(
+    recogniser: Recogniser, templates: Templates, vectors: np.ndarray, rate: float = _RATE / 10
+) -> np.ndarray:
+    """Whether (p,) half of these pictures reach each person's threshold."""
+    judgement = recogniser.judge(vectors, templates, rate)
+    return (judgement.scores >= judgement.thresholds).mean(axis=0) >= 0.5
+
+
+def _pair(first: int, second: int) -> Pair:
+    return min(first, second), max(first, second)

@@ -16,7 +16,6 @@ from eigenfaces.calibration.validation import (
     score,
     true_strangers,
 )
-from eigenfaces.models.cosine import WhitenedCosine
 from eigenfaces.models.scorer import Scorer, Templates
 
 # The model is corrected at this rate. So many held-out people count as much as the model does.
@@ -38,19 +37,16 @@ _LEARNED_SHARE = 0.25
 Shifted = Callable[[], HeldOut]
 
 
-def by_model(scorer: WhitenedCosine, folds: Iterable[ValidationFold]) -> Calibration:
+def by_model(scorer: Scorer, features: str, folds: Iterable[ValidationFold]) -> Calibration:
     """The shipped model of strangers, corrected by the held-out people of a large gallery."""
     calibration = Calibration("model", residual_limit=scorer.residual_limit or np.inf)
     for fold in folds:
-        assert isinstance(fold.scorer, WhitenedCosine)
         vectors, people, _ = fold.strangers
         scores = fold.scorer.compare(vectors, fold.templates).scores
-        needed = stranger_model(str(scorer.features)).thresholds(
-            fold.scorer, fold.templates, _USUAL_RATE, vectors
-        )
+        needed = stranger_model(features).thresholds(fold.scorer, fold.templates, _USUAL_RATE, vectors)
         best = np.arange(len(scores)), scores.argmax(axis=1)
         ratios = scores[best] / needed[best]
-        kept = true_strangers(ratios, people, _SUSPECT)
+        kept = true_strangers(ratios, people, best[1], _SUSPECT)
         count = len(set(people[kept].tolist()))
         measured = predicted_scores(ratios[kept], people[kept], np.array([_USUAL_RATE]))[0]
         factor = max(1 + (measured - 1) * count / (count + _MODEL_PEOPLE), _LEAST_FACTOR)
@@ -93,7 +89,11 @@ def by_held_out(
     # The user's own vectors cannot be shifted, so nothing else would bound a rough estimate.
     if people >= max(scorer.fewest_strangers, 0 if shifted else 3):
         limit = _face_limit(np.concatenate([genuine.residuals, strangers.residuals]))
-        curve = _stranger_curve(scorer, strangers)
+        if scorer.spread_per_gap and len(genuine.scores):
+            gap = genuine.scores.mean() - strangers.scores.mean()
+            curve = _score_curve(strangers, max(scorer.spread_per_gap * gap, strangers.scores.std()))
+        else:
+            curve = _distance_curve(scorer, strangers)
         if shifted and not len(genuine.scores) and people < _FEW_PICTURES:
             curve = np.maximum(curve, _by_own_pictures(scorer, templates, genuine, shifted).curve)
         calibration = Calibration(
@@ -121,17 +121,27 @@ def with_counter_examples(
     trials = trials.where(trials.residuals <= calibration.residual_limit)
     if len(trials.scores):
         trials = trials._replace(compared=trials.compared * len(vectors) / len(trials.scores))
-        floor = _stranger_curve(scorer, trials, widely=calibration.source != "model")
+        floor = _score_curve(trials) if calibration.source == "model" else _distance_curve(scorer, trials)
     return replace(calibration, floor=floor, counter_examples=len(vectors))
 
 
-def _stranger_curve(scorer: Scorer, trials: Trials, *, widely: bool = True) -> np.ndarray:
-    """The threshold at each of `LOG_CHANCES`. `widely` allows for a spread that few trials cannot show."""
-    shares = np.minimum(-np.expm1(-np.exp(LOG_CHANCES) * trials.compared.mean()), 0.999)
-    if widely:
-        curve = scorer.scores_at(predicted_distances(scorer.distances(trials.scores), trials.people, shares))
-    else:
-        curve = predicted_scores(trials.scores, trials.people, shares)
+def _score_curve(trials: Trials, usual_spread: float | None = None) -> np.ndarray:
+    """The threshold at each of `LOG_CHANCES`. A `usual_spread` steadies what few trials show."""
+    return _just_above(predicted_scores(trials.scores, trials.people, _shares(trials), usual_spread))
+
+
+def _distance_curve(scorer: Scorer, trials: Trials) -> np.ndarray:
+    """The same, by way of the distances that the scores stand for."""
+    distances = predicted_distances(scorer.distances(trials.scores), trials.people, _shares(trials))
+    return _just_above(scorer.scores_at(distances))
+
+
+def _shares(trials: Trials) -> np.ndarray:
+    """The share of these trials that may pass at each of `LOG_CHANCES`."""
+    return np.minimum(-np.expm1(-np.exp(LOG_CHANCES) * trials.compared.mean()), 0.999)
+
+
+def _just_above(curve: np.ndarray) -> np.ndarray:
     return curve + 1e-5 * np.abs(curve)  # so that strangers who all scored alike do not pass
 
 

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenfaces.features.cohort import cohort_for
 from eigenfaces.features.extractor import Extractor
+from eigenfaces.models.scorer import unit
 
-# The poorness at which a person's own pictures score little more than strangers' do. A deep feature shortens
-# with the picture's quality, so its limit is a share of its length.
-_LOCAL_LIMIT, _DEEP_LIMIT = 0.14, 0.024
 _ADVICE = {
     "blurred": "too blurred to judge; use a sharper or closer picture",
     "grainy": "too grainy to judge; use a larger picture, or more light",
@@ -18,20 +15,15 @@ _ADVICE = {
     "covered": "too covered to judge; use a picture without sunglasses or a mask",
 }
 
-# Groups of faces with a lower mean cosine than this are different people.
-_DIFFERENT = 0.22
-# Profiles and poor pictures give shorter deep features. They can be unlike their own person, so do not count.
-_CLEAR_LENGTH = 9
 # Fewer pictures outside the largest group than this, in number or as a share, are strays.
 _FEWEST_OTHERS, _LEAST_SHARE = 2, 0.4
+# Two or three pictures show different people only if no two of them reach this cosine.
+_UNRELATED = {2: 0.1, 3: 0.18}
 
 
 def quality(extractor: Extractor, features: np.ndarray) -> np.ndarray:
-    """From 1 for a clear face down to 0 for one too poor to judge (n,). Only deep and local features tell."""
-    if extractor.name not in ("deep", "local"):
-        return np.ones(len(features))
-    limit = _DEEP_LIMIT * np.linalg.norm(features, axis=1) if extractor.name == "deep" else _LOCAL_LIMIT
-    return np.clip(1 - poorness(extractor, features) / limit, 0, 1)
+    """From 1 for a clear face down to 0 for one too poor to judge (n,)."""
+    return np.clip(1 - poorness(extractor, features) / extractor.poorness_limit(features), 0, 1)
 
 
 def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | None] = ()) -> list[str | None]:
@@ -41,8 +33,11 @@ def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | Non
         if width is not None and width < extractor.least_width:
             found.append(f"too small: {width} pixels wide")
         # A crop that no detector found may show anything, at any size, unless a face network reads it.
-        elif measure == 0 and (width is not None or extractor.wants == "portrait"):
-            cohort = cohort_for(extractor.name)
+        elif (
+            measure == 0
+            and (cohort := extractor.cohort)
+            and (width is not None or extractor.wants == "portrait")
+        ):
             (fault,) = cohort.likeliest_faults(cohort.weights(extractor.vectors(features[face : face + 1])))
             found.append(_ADVICE[fault])
         else:
@@ -51,26 +46,31 @@ def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | Non
 
 
 def shows_several_people(extractor: Extractor, features: np.ndarray) -> bool:
-    """Whether faces (n, d) that were given one name plainly show different people.
-
-    Only deep features can tell: in local ones, one person on two days can be as unlike as two people.
-    """
-    if extractor.name != "deep":
+    """Whether faces (n, d) that were given one name plainly show different people."""
+    if (rule := extractor.mixture) is None or len(features) < rule.fewest_groups * rule.least_group:
         return False
-    vectors = extractor.vectors(features[np.linalg.norm(features, axis=1) >= _CLEAR_LENGTH])
+    vectors = unit(extractor.telling_vectors(features))
+    pairs = np.triu_indices(len(vectors), 1)
+    cosines = (vectors @ vectors.T)[pairs]
     if len(vectors) < 2 * _FEWEST_OTHERS:
-        return False
-    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    if (cosines < _DIFFERENT).mean() < 0.15:  # the usual case, which spares importing SciPy
+        return len(vectors) == len(features) and bool(cosines.max() < _UNRELATED[len(vectors)])
+    if (cosines < rule.strangers).mean() < 0.15:  # the usual case, which spares importing SciPy
         return False
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    groups = fcluster(linkage(np.maximum(1 - cosines, 0), "average"), 1 - _DIFFERENT, "distance")
-    others = len(vectors) - np.bincount(groups).max()
-    return bool(others >= max(_FEWEST_OTHERS, _LEAST_SHARE * len(vectors)))
+    groups = fcluster(linkage(np.maximum(1 - cosines, 0), "average"), 1 - rule.same_person, "distance")
+    sizes = np.bincount(groups)
+    counted = sizes[sizes >= rule.least_group]
+    if len(counted) < rule.fewest_groups:
+        return False
+    are_apart = cosines[groups[pairs[0]] != groups[pairs[1]]].mean() < rule.strangers
+    return bool(
+        are_apart and counted.sum() - counted.max() >= max(_FEWEST_OTHERS, _LEAST_SHARE * len(vectors))
+    )
 
 
 def poorness(extractor: Extractor, features: np.ndarray) -> np.ndarray:
     """What the faults of each picture (n,) add to the cosine of two strangers."""
-    cohort = cohort_for(extractor.name)
+    if (cohort := extractor.cohort) is None:
+        return np.zeros(len(features))
     return cohort.quality(cohort.weights(extractor.vectors(features))).poorness

@@ -16,7 +16,6 @@ from eigenfaces.features.registry import likeness_extractor
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.methods import method_named
-from eigenfaces.models.cosine import WhitenedCosine
 from eigenfaces.models.scorer import BATCH, Scorer, Templates
 from eigenfaces.runtime.workers import THREADS, Workers
 from eigenfaces.sampling import thinned
@@ -98,13 +97,15 @@ class Recogniser:
         """The pairs of one of `people` and anybody else who look like one person."""
         from eigenfaces.calibration.look_alikes import look_alikes
 
+        if self.calibration.source == "second opinion":
+            return look_alikes(*self._second_opinion(templates), people)
         return look_alikes(self, templates, people)
 
     def _own_thresholds(self, vectors: np.ndarray | None, templates: Templates, rate: float) -> np.ndarray:
         """Thresholds (n, p) before any second opinion. Without vectors, those (1, p) of a clear picture."""
         calibration, scorer = self.calibration, self.scorer
         least = calibration.threshold(rate, templates.people)
-        if calibration.source == "model" and isinstance(scorer, WhitenedCosine):
+        if calibration.source == "model":
             predicted = stranger_model(self.extractor.name).thresholds(scorer, templates, rate, vectors)
             return np.maximum(calibration.model_factor * predicted, least)
         return np.full((1 if vectors is None else len(vectors), templates.people), least)
@@ -116,18 +117,21 @@ class Recogniser:
 
         The threshold then lies as far past the score as the cosine fell short, so a near miss still shows.
         """
-        if self not in templates.derived:
-            people = [
-                thinned(templates.vectors_of(each), _OPINION_PICTURES) for each in range(templates.people)
-            ]
-            templates.derived[self] = _cosine_recogniser(self.extractor, list(map(self._for_opinion, people)))
-        recogniser, own_templates = templates.derived[self]
+        recogniser, own_templates = self._second_opinion(templates)
         opinion = recogniser.judge(self._for_opinion(features), own_templates, rate)
         shortfalls = opinion.thresholds - opinion.scores
         raised = judgement.scores + shortfalls * np.abs(judgement.thresholds)
         thresholds = np.where(shortfalls > 0, np.maximum(judgement.thresholds, raised), judgement.thresholds)
         # A space of so few people knows only them, so its residual would call every stranger no face.
         return judgement._replace(thresholds=thresholds, is_face=opinion.is_face)
+
+    def _second_opinion(self, templates: Templates) -> tuple["Recogniser", Templates]:
+        if self not in templates.derived:
+            people = (
+                thinned(templates.vectors_of(each), _OPINION_PICTURES) for each in range(templates.people)
+            )
+            templates.derived[self] = cosine_recogniser(self.extractor, list(map(self._for_opinion, people)))
+        return templates.derived[self]
 
     def _for_opinion(self, features: np.ndarray) -> np.ndarray:
         if not self.extractor.is_pixels:
@@ -185,7 +189,7 @@ def fit_recogniser(
     return Recogniser(extractor, scorer, calibration), rows
 
 
-def _cosine_recogniser(extractor: Extractor, people: list[np.ndarray]) -> tuple[Recogniser, Templates]:
+def cosine_recogniser(extractor: Extractor, people: list[np.ndarray]) -> tuple[Recogniser, Templates]:
     """`deep` or `local`, fitted to each person's vectors."""
     extractor = likeness_extractor(extractor)
     labels = np.repeat(np.arange(len(people)), [len(own) for own in people])

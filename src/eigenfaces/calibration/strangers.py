@@ -17,7 +17,7 @@ import numpy as np
 
 from eigenfaces.features.cohort import Quality, cohort_path
 from eigenfaces.models.cosine import FULL_PICTURES, WhitenedCosine
-from eigenfaces.models.scorer import Templates
+from eigenfaces.models.scorer import Scorer, Templates
 
 # Only a copy of an enrolled picture scores more, and that is no stranger.
 HIGHEST_THRESHOLD = 0.9
@@ -31,10 +31,12 @@ def person_terms(scorer: WhitenedCosine, templates: Templates) -> dict[str, np.n
     """The terms (p,) that depend on the person alone."""
     profiles = scorer.profiles(templates)
     quality, ones = scorer.cohort.quality(profiles.cohort_weights), np.ones(templates.people)
+    size = ones * np.log(10 + min(scorer.pictures, _PICTURES_PER_COMPONENT * scorer.components))
     return {
         "constant": ones,
         # A larger gallery whitens away more of what strangers share with its people.
-        "gallery": ones * np.log(10 + min(scorer.pictures, _PICTURES_PER_COMPONENT * scorer.components)),
+        "gallery": size,
+        "gallery_squared": size**2,
         "poorness": quality.poorness,
         # Poor pictures give shorter deep features. Unit vectors have lost their length, so it is guessed.
         "shortness": np.where(profiles.length > 1.01, np.maximum(_CLEAR_LENGTH - profiles.length, 0), 1),
@@ -69,9 +71,10 @@ class StrangerModel:
     clear_picture: list[float]  # the usual `Quality` of one
 
     def thresholds(
-        self, scorer: WhitenedCosine, templates: Templates, rate: float, vectors: np.ndarray | None = None
+        self, scorer: Scorer, templates: Templates, rate: float, vectors: np.ndarray | None = None
     ) -> np.ndarray:
         """The scores (n, p) that faces (n, d) need. Without vectors, those (1, p) of a clear picture."""
+        assert isinstance(scorer, WhitenedCosine)  # no other has a model of strangers
         if (self, scorer) not in templates.derived:
             terms = person_terms(scorer, templates)
             templates.derived[self, scorer] = terms, self._sum(terms)

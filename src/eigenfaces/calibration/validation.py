@@ -10,7 +10,7 @@ from eigenfaces.models.scorer import BATCH, Scorer, Templates
 
 # In robust standard deviations above the strangers' median: where a whole person is taken to be enrolled
 # twice, and one picture to be mislabelled.
-_TWICE_ENROLLED, _MISLABELLED = 2.5, 4
+_TWICE_ENROLLED, _MISLABELLED = 0.5, 4
 # Fewer people show no usual score to stand out from.
 _FEWEST_FOR_OUTLIERS = 5
 
@@ -41,6 +41,7 @@ class Trials(NamedTuple):
     residuals: np.ndarray
     misfits: np.ndarray
     people: np.ndarray  # whom each picture shows
+    against: np.ndarray  # whom each was scored against
     compared: np.ndarray  # how many people each was compared with
 
     def where(self, wanted: np.ndarray) -> "Trials":
@@ -53,15 +54,17 @@ class Trials(NamedTuple):
 
 def score(scorer: Scorer, templates: Templates, pictures: HeldOut, *, claimed: bool = False) -> Trials:
     """Each picture's score against the closest person or, if `claimed`, against its own."""
-    scores, residuals = np.empty((2, len(pictures.vectors)))
+    scores, residuals, against = np.empty((3, len(pictures.vectors)))
     for start in range(0, len(scores), BATCH):
         batch = slice(start, start + BATCH)
         found = scorer.compare(pictures.vectors[batch], templates)
         columns = pictures.people[batch] if claimed else found.scores.argmax(axis=1)
         scores[batch] = found.scores[np.arange(len(columns)), columns]
-        residuals[batch] = found.residuals
+        residuals[batch], against[batch] = found.residuals, columns
     misfits = scorer.misfits(scores, residuals, pictures.lengths)
-    return Trials(scores, residuals, misfits, pictures.people, np.full(len(scores), templates.people))
+    return Trials(
+        scores, residuals, misfits, pictures.people, against, np.full(len(scores), templates.people)
+    )
 
 
 def run_folds(scorer: Scorer, folds: Iterable[ValidationFold]) -> tuple[Trials, Trials]:
@@ -75,21 +78,30 @@ def run_folds(scorer: Scorer, folds: Iterable[ValidationFold]) -> tuple[Trials, 
         each.where(scorer.distances(each.scores) > TINY) for each in map(_join, (own, others))
     )
     usual = np.quantile(genuine.scores, 0.25) if len(genuine.scores) else -np.inf
-    return genuine, strangers.where(true_strangers(strangers.scores, strangers.people, usual))
+    return genuine, strangers.where(
+        true_strangers(strangers.scores, strangers.people, strangers.against, usual)
+    )
 
 
-def true_strangers(scores: np.ndarray, people: np.ndarray, least_genuine: float) -> np.ndarray:
+def true_strangers(
+    scores: np.ndarray, people: np.ndarray, nearest: np.ndarray, least_genuine: float
+) -> np.ndarray:
     """Which (n,) of held-out people's best scores are no sign of a second name or a wrong label.
 
-    Those would raise everybody's threshold. They stand far above the rest, and reach `least_genuine`.
+    Those would raise everybody's threshold. They stand above the rest and reach `least_genuine`; and somebody
+    with a second name is mostly `nearest` to one person.
     """
     names = np.unique(people)
     if len(names) < _FEWEST_FOR_OUTLIERS:
         return np.ones(len(scores), bool)
     middle, spread = np.median(scores), robust_spread(scores)
     high = max(middle + _TWICE_ENROLLED * spread, least_genuine)
-    suspects = np.unique(people[scores > high])
-    twice = [name for name in suspects if len(own := scores[people == name]) > 1 and np.median(own) > high]
+    twice = []
+    for name in np.unique(people[scores > high]):
+        own = people == name
+        votes = np.unique(nearest[own & (scores > high)], return_counts=True)[1].max()
+        if votes > max(1, own.sum() / 2):
+            twice.append(name)
     return ~np.isin(people, twice) & (scores <= max(middle + _MISLABELLED * spread, least_genuine))
 
 

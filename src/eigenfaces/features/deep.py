@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.features.extractor import Extractor, Products
+from eigenfaces.features.cohort import Cohort, cohort_for
+from eigenfaces.features.extractor import Extractor, Mixture, Products
 from eigenfaces.imaging import portrait
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.networks import NETWORKS
 from eigenfaces.imaging.sface import SFace
 
 LENGTH = 128
+_POORNESS_PER_LENGTH = 0.024
+# Profiles and poor pictures give shorter features than this, and can be unlike their own person.
+_TELLING_LENGTH = 9
 # To see what a region adds to a score, squares of this side are covered in turn, half a side apart.
 _COVER = 28
 
@@ -34,6 +38,8 @@ class DeepFeatures(Extractor):
     is_stored = True
     identity = f"sface-{NETWORKS['sface'].sha256[:16]}"
     least_width = 20
+    few_people = 100  # a second opinion costs little on stored features
+    mixture = Mixture(same_person=0.22, strangers=0.22, fewest_groups=2, least_group=1)
     same_shot = 0.5
     same_track = 0.4
 
@@ -47,6 +53,16 @@ class DeepFeatures(Extractor):
     @property
     def network(self) -> bytes:
         return self._read_network()
+
+    @property
+    def cohort(self) -> Cohort:
+        return cohort_for(self.name)
+
+    def poorness_limit(self, features: np.ndarray) -> np.ndarray:
+        return _POORNESS_PER_LENGTH * np.linalg.norm(features, axis=1)
+
+    def telling_vectors(self, features: np.ndarray) -> np.ndarray:
+        return self.vectors(features[np.linalg.norm(features, axis=1) >= _TELLING_LENGTH])
 
     def describe(self, images: np.ndarray) -> np.ndarray:
         return self._embed(portrait.centre(images)) if len(images) else np.empty((0, LENGTH), np.float32)

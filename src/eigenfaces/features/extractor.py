@@ -3,15 +3,25 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
+from eigenfaces.features.cohort import Cohort
 from eigenfaces.imaging.face import Face
 from eigenfaces.linalg.rows import Rows
 
 # Pairs of vectors (d,) whose dot products add up to a score.
 Products = Sequence[tuple[np.ndarray, np.ndarray]]
+
+
+class Mixture(NamedTuple):
+    """Pictures show several people if they fall into enough groups that are plainly unlike."""
+
+    same_person: float  # the mean cosine at which groups join
+    strangers: float  # the mean cosine between the groups must be lower
+    fewest_groups: int
+    least_group: int  # smaller groups do not count
 
 
 class Extractor(ABC):
@@ -29,6 +39,10 @@ class Extractor(ABC):
     is_pixels: ClassVar[bool] = False
     # A detected face that is narrower than this many pixels is too small to judge.
     least_width: ClassVar[int] = 0
+    # With fewer people than this, a classical method asks for a second opinion; see `calibration.recogniser`.
+    few_people: ClassVar[int] = 5
+    # How to tell that one name's pictures show several people. None if these features cannot tell.
+    mixture: ClassVar[Mixture | None] = None
     # In a video, a face reaches this cosine with one of its own earlier frames, and seldom with another's.
     same_shot: ClassVar[float] = 1
     # It keeps this cosine with its frames of seconds ago, however it turns. None if no cosine tells that.
@@ -43,6 +57,19 @@ class Extractor(ABC):
     def network(self) -> bytes | None:
         """The file of its pretrained network, of which a gallery keeps a copy."""
         return None
+
+    @property
+    def cohort(self) -> Cohort | None:
+        """What poor pictures do to these features, if that is known."""
+        return None
+
+    def poorness_limit(self, features: np.ndarray) -> np.ndarray | float:
+        """The poorness (n,) at which a person's own pictures score little more than strangers' do."""
+        return np.inf
+
+    def telling_vectors(self, features: np.ndarray) -> np.ndarray:
+        """Vectors whose plain cosines tell people apart, for those of the pictures that are clear enough."""
+        return self.vectors(features)
 
     @abstractmethod
     def describe(self, images: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.features.extractor import Extractor, Products
+from eigenfaces.features.cohort import Cohort, cohort_for
+from eigenfaces.features.extractor import Extractor, Mixture, Products
 from eigenfaces.features.gabor import GRID, phase_products, resampler
 from eigenfaces.imaging.face import Face
 
@@ -23,6 +24,7 @@ _MIRROR_SIGNS = np.repeat(np.array([1, -1], np.float32), CHANNELS // 2)
 _ANTISYMMETRIC = np.float32(np.sqrt(0.4))
 # Rounding leaves a flat crop's features about 0.1 long. A picture's are about 100.
 _FLAT = 3
+_POORNESS_LIMIT = 0.14
 
 
 class LocalFeatures(Extractor):
@@ -35,11 +37,24 @@ class LocalFeatures(Extractor):
         " with the light than pixels do."
     )
     least_width = 20
+    few_people = 10
+    # One person on two days can be as unlike as two people, so only several tight groups prove anything.
+    mixture = Mixture(same_person=0.25, strangers=0.04, fewest_groups=3, least_group=2)
     same_shot = 0.89
 
     @cached_property
     def identity(self) -> str:
         return f"local-{sha256(_channels().tobytes()).hexdigest()[:16]}"
+
+    @property
+    def cohort(self) -> Cohort:
+        return cohort_for(self.name)
+
+    def poorness_limit(self, features: np.ndarray) -> float:
+        return _POORNESS_LIMIT
+
+    def telling_vectors(self, features: np.ndarray) -> np.ndarray:
+        return individual_parts(features)
 
     def describe(self, images: np.ndarray) -> np.ndarray:
         return describe(images)
@@ -63,6 +78,13 @@ def describe(crops: np.ndarray) -> np.ndarray:
         length = np.sqrt(row @ row)
         row *= 1 / length if length > _FLAT else 0
     return features
+
+
+def individual_parts(vectors: np.ndarray) -> np.ndarray:
+    """Local features (n, d) without what all faces share in any of the cohort's conditions."""
+    cohort, parts = cohort_for("local"), vectors.copy()
+    parts[:, : LENGTH // 2] -= cohort.weights(vectors) @ cohort.basis
+    return parts
 
 
 def textures(features: np.ndarray) -> np.ndarray:

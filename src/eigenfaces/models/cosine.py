@@ -42,6 +42,7 @@ class WhitenedCosine(Scorer):
 
     name: ClassVar[str] = "cosine"
     fewest_strangers: ClassVar[int] = 3
+    spread_per_gap: ClassVar[float | None] = 0.16
     residual_limit: ClassVar[float | None] = np.inf
     # The extractor whose cohort suits these vectors, if any does.
     features: ClassVar[str | None] = None
@@ -95,17 +96,23 @@ class WhitenedCosine(Scorer):
         """The part (n, d) of vectors that can tell people apart."""
         return unit(vectors)
 
-    def directions(self, templates: Templates, people: slice = slice(None)) -> np.ndarray:
+    def directions(self, templates: Templates, people: Sequence[int]) -> np.ndarray:
         """These people's templates as unit vectors (m, d)."""
-        return templates.rows[people, : len(self.space.mean)]
+        return templates.rows[list(people), : len(self.space.mean)]
 
     def profiles(self, templates: Templates) -> Profiles:
         return Profiles.of(templates.rows[:, len(self.space.mean) :])
 
     def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
         probes = self.compared(vectors)
-        scores = probes @ self.directions(templates).T
-        return Comparison(scores, self.space.residual(probes))
+        return Comparison(self._cosines(probes, templates), self.space.residual(probes))
+
+    def likenesses(self, templates: Templates, people: Sequence[int]) -> np.ndarray:
+        directions, basis = self.directions(templates, people), self.space.basis
+        means = unit(directions + ((directions @ basis.T) * (self._losses / (1 - self._losses))) @ basis)
+        own = np.maximum(self.profiles(templates).own_product, 1e-6)
+        lengths = own[list(people)] / np.maximum(np.vecdot(means, directions), 1e-6)
+        return self._cosines(means, templates) * lengths[:, None] / own
 
     def distances(self, scores: np.ndarray) -> np.ndarray:
         return np.sqrt(np.maximum(2 - 2 * scores, 0))
@@ -120,7 +127,7 @@ class WhitenedCosine(Scorer):
         compared = self.compared(vector[None])[0]
         weights, direction = (
             self.space.project(compared),
-            self.directions(templates, slice(person, person + 1)),
+            self.directions(templates, [person]),
         )
         return Evidence(weights, self.space.reconstruct(weights), [(unit(compared), direction[0])])
 
@@ -130,6 +137,10 @@ class WhitenedCosine(Scorer):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         return cls(Eigenspace.from_arrays(arrays), int(arrays["pictures"]))
+
+    def _cosines(self, probes: np.ndarray, templates: Templates) -> np.ndarray:
+        """Those (n, p) of unit vectors (n, d) with everybody's template."""
+        return probes @ templates.rows[:, : len(self.space.mean)].T
 
     def _ridges(self) -> np.ndarray | float:
         return (self.pictures + _RIDGE_PICTURES) / DEFAULT_COMPONENTS
@@ -148,6 +159,7 @@ class WhitenedCosine(Scorer):
 class Deep(WhitenedCosine):
     name: ClassVar[str] = "deep"
     features: ClassVar[str | None] = "deep"
+    has_stranger_model: ClassVar[bool] = True
     reads_lengths: ClassVar[bool] = True
 
 

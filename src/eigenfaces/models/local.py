@@ -1,13 +1,13 @@
 """The whitened cosine on local features, which need a face test and are too long to store as floats."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
-from eigenfaces.features.cohort import cohort_for
-from eigenfaces.features.local import LENGTH
+from eigenfaces.features.local import LENGTH, SHAPE, individual_parts
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.models import faceness, lessons, local_codes
 from eigenfaces.models.cosine import (
@@ -20,7 +20,7 @@ from eigenfaces.models.cosine import (
 )
 from eigenfaces.models.local_codes import Codes
 from eigenfaces.models.scorer import Comparison, Templates, unit
-from eigenfaces.sampling import by_label
+from eigenfaces.sampling import by_label, thinned
 
 _HALF = LENGTH // 2
 # What differs between people counts this much in the scatter, beside what differs between one's pictures.
@@ -33,6 +33,7 @@ _ANTISYMMETRIC_RIDGE = 0.2
 _NEGLIGIBLE = 1e-6
 # The templates of more people than this take two bits a value instead of four.
 _FINE_PEOPLE = 300
+_SPREAD_PICTURES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,13 @@ class Local(WhitenedCosine):
     name: ClassVar[str] = "local"
     lesson = lessons.LOCAL
     features: ClassVar[str | None] = "local"
+    has_stranger_model: ClassVar[bool] = True
     folds: ClassVar[int] = 3
     fewest_strangers: ClassVar[int] = 2
     residual_limit: ClassVar[float | None] = faceness.LIMIT
 
     bits: int  # for each value of a template
+    spreads: np.ndarray  # (2, channels) by which values are divided, so that one step of the code suits all
     prototypes: np.ndarray  # see `faceness`
 
     @classmethod
@@ -54,7 +57,10 @@ class Local(WhitenedCosine):
         people = by_label(vectors, labels)
         bits = 4 if len(people) <= _FINE_PEOPLE else 2
         space = _fit_space(vectors, labels, components)
-        return cls(space, counted_pictures(labels), bits, faceness.fit_prototypes(people))
+        some = individual_parts(thinned(vectors, _SPREAD_PICTURES)).reshape(-1, *SHAPE)
+        variances = np.mean(some**2, axis=(0, 2, 3)) + 1e-12
+        spreads = np.sqrt(variances / variances.mean())
+        return cls(space, counted_pictures(labels), bits, spreads, faceness.fit_prototypes(people))
 
     @classmethod
     def stored_numbers(cls, counts: np.ndarray, length: int, components: int | None) -> tuple[int, int]:
@@ -71,42 +77,46 @@ class Local(WhitenedCosine):
     def compared(self, vectors: np.ndarray) -> np.ndarray:
         return individual_parts(vectors)
 
-    def directions(self, templates: Templates, people: slice = slice(None)) -> np.ndarray:
-        return self._codes(templates).decode(people)
+    def directions(self, templates: Templates, people: Sequence[int]) -> np.ndarray:
+        return self._codes(templates).decode(np.array(people)) * self._spreads
 
     def profiles(self, templates: Templates) -> Profiles:
         return Profiles.of(templates.rows[:, local_codes.width(LENGTH, self.bits) :].copy().view("<f4"))
 
     def compare(self, vectors: np.ndarray, templates: Templates) -> Comparison:
-        scores = self._codes(templates).products(unit(self.compared(vectors)))
+        scores = self._cosines(unit(self.compared(vectors)), templates)
         return Comparison(scores, faceness.distances(vectors, self.prototypes))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {**super().to_arrays(), "bits": np.array(self.bits), "prototypes": self.prototypes}
+        own = {"bits": np.array(self.bits), "spreads": self.spreads, "prototypes": self.prototypes}
+        return super().to_arrays() | own
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         space = Eigenspace.from_arrays(arrays)
-        return cls(space, int(arrays["pictures"]), int(arrays["bits"]), arrays["prototypes"])
+        return cls(
+            space, int(arrays["pictures"]), int(arrays["bits"]), arrays["spreads"], arrays["prototypes"]
+        )
+
+    def _cosines(self, probes: np.ndarray, templates: Templates) -> np.ndarray:
+        return self._codes(templates).products(probes * self._spreads)
+
+    @cached_property
+    def _spreads(self) -> np.ndarray:
+        return np.broadcast_to(self.spreads[:, None, None], SHAPE).ravel()
 
     def _ridges(self) -> np.ndarray:
         ridge = max(_RIDGE, _RIDGE_PER_PICTURE * self.pictures)
         return np.where(self.space.basis[:, :_HALF].any(axis=1), ridge, _ANTISYMMETRIC_RIDGE * ridge)
 
     def _rows(self, directions: np.ndarray, profiles: np.ndarray) -> np.ndarray:
-        return np.hstack([local_codes.encode(directions, self.bits), profiles.astype("<f4").view(np.uint8)])
+        codes = local_codes.encode(directions / self._spreads, self.bits)
+        return np.hstack([codes, profiles.astype("<f4").view(np.uint8)])
 
     def _codes(self, templates: Templates) -> Codes:
         if (self, "codes") not in templates.derived:
             templates.derived[self, "codes"] = Codes(templates.rows, LENGTH, self.bits)
         return templates.derived[self, "codes"]
-
-
-def individual_parts(vectors: np.ndarray) -> np.ndarray:
-    """Local features (n, d) without what all faces share in any of the cohort's conditions."""
-    cohort, parts = cohort_for("local"), vectors.copy()
-    parts[:, :_HALF] -= cohort.weights(vectors) @ cohort.basis
-    return parts
 
 
 def _fit_space(vectors: np.ndarray, labels: np.ndarray, components: int | float | None) -> Eigenspace:

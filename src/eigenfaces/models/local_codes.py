@@ -36,7 +36,7 @@ def encode(vectors: np.ndarray, bits: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """p unit vectors of `length` values. Each row starts with a code."""
+    """p vectors of `length` values. Each row starts with a code."""
 
     rows: np.ndarray
     length: int
@@ -55,9 +55,10 @@ class Codes:
         return vectors
 
     def products(self, probes: np.ndarray) -> np.ndarray:
-        """The products (n, p) with unit probes (n, length).
+        """The products (n, p) with probes (n, length).
 
-        Among many vectors they are exact for each probe's shortlist, and estimates below it.
+        Among many vectors they are exact for each probe's shortlist, and estimates below it, which take
+        all lengths to be about 1.
         """
         if len(self.rows) <= MOST_DECODED:
             return probes @ self._decoded.T

@@ -74,6 +74,8 @@ class Scorer(ABC):
 
     name: ClassVar[str]
     lesson: ClassVar[lessons.Lesson] = lessons.COSINE
+    # Whether a model of what strangers' faces score is shipped for it; see `calibration.strangers`.
+    has_stranger_model: ClassVar[bool] = False
     # Whether it is given the features themselves, to record their lengths, in place of unit vectors.
     reads_lengths: ClassVar[bool] = False
     # `fit` is given a sample of at most this many vectors, and so is each calibration fit.
@@ -84,6 +86,9 @@ class Scorer(ABC):
     fewest_strangers: ClassVar[int] = 2
     # Then, too, the residual of a stranger's face may be this many times that of an enrolled person's.
     strangers_residual: ClassVar[float] = 2.5
+    # Strangers' scores usually spread by this share of their gap to people's own. None if by a share of the
+    # distance, as pixels do.
+    spread_per_gap: ClassVar[float | None] = None
     # A vector with a larger residual is not a face. None leaves that limit to the calibration.
     residual_limit: ClassVar[float | None] = None
 
@@ -124,6 +129,10 @@ class Scorer(ABC):
 
     def condense(self, vectors: np.ndarray) -> np.ndarray | None:
         """The vectors that this was fitted to, in fewer dimensions on which `fit_like` scores the same."""
+        return None
+
+    def likenesses(self, templates: Templates, people: Sequence[int]) -> np.ndarray | None:
+        """What these people's means score (m, p) as a share of each person's own, if the templates tell."""
         return None
 
     def distances(self, scores: np.ndarray) -> np.ndarray:
