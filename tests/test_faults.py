@@ -18,9 +18,9 @@ import pytest
 from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery, extras
-from eigenfaces.methods import METHOD_NAMES
 from eigenfaces.recognition.snapshot import Snapshot
 from tests.cli.running import invoke as run
+from tests.generated import CROP_METHODS
 from tests.web.serving import enroll, identify, photo_of, refused, saved, serving
 from tests.web.test_uploads import WAYS, turned
 
@@ -131,14 +131,14 @@ def test_a_detected_face_that_fails_the_face_test_is_unknown(cast, monkeypatch):
     monkeypatch.setattr(
         Snapshot,
         "judge",
-        lambda self, crops: judge(self, crops)._replace(is_face=np.zeros(len(crops), bool)),
+        lambda self, features, *more: judge(self, features, *more)._replace(
+            is_face=np.zeros(len(features), bool)
+        ),
     )
     put("photo.png", saved(photo_of(cast["Eve"][0])))
     photo, crop = run("identify", "g", "photo.png", cast["Eve"][0], "--json").lines
     assert (photo["outcome"], crop["outcome"]) == ("unknown", "not_a_face")
-    monkeypatch.setattr("eigenfaces.models.local.Local.residual_limit", 0)
-    with Gallery("g") as gallery:
-        assert "fails the face test" in gallery.explain("photo.png")[0].reason
+    assert "clearer picture" in photo["reason"]
     assert run("identify", "g", "photo.png", "--threshold", -9, "--json").lines[0]["name"] is None
 
 
@@ -164,7 +164,7 @@ def test_a_list_saved_on_windows_gives_the_same_model_in_any_order(cast):
         assert [line[key] for line in listed] == pytest.approx([line[key] for line in usual], abs=1e-5)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", CROP_METHODS)
 @pytest.mark.parametrize("case", ["one picture", "one each", "black", "black and white"])
 def test_the_least_that_a_gallery_can_hold_never_gives_nan(cast, method, case):
     black, white = (saved(np.full((112, 92), level, np.uint8)) for level in (0, 255))

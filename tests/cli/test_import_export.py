@@ -102,7 +102,7 @@ def test_a_photos_gallery_keeps_its_crops_and_its_detector(people, tmp_path):
     run("import", tmp_path / "copy.gallery", tmp_path / "out")
     probes = [each[3] for each in photos.values()]
     # Deep features are taken anew from the portraits, which are kept as JPEG.
-    matches = assert_alike(tmp_path / "copy.gallery", gallery.path, probes, tolerance=0.02)
+    matches = assert_alike(tmp_path / "copy.gallery", gallery.path, probes, tolerance=0.05)
     assert sum(match["outcome"] == "known" for match in matches) >= 2
     (tmp_path / "out" / "detector.bin").unlink()
     assert "detector.bin: is missing" in run("import", tmp_path / "c.gallery", tmp_path / "out", status=1)

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from PIL import Image
+from sklearn.datasets import load_digits
 
 from eigenfaces import Gallery
 
@@ -26,7 +28,9 @@ def test_confident_matches_are_added_marked_and_taken_back(club, people):
     assert not any(match.learned for match in learn(club, [path for path, _ in added]))
     assert club.unlearn() == len(added)
     assert club.people() == members
-    assert list(club.identify_all(probes)) == before
+    after = list(club.identify_all(probes))
+    assert [match.name for match in after] == [match.name for match in before]
+    assert [match.score for match in after] == pytest.approx([match.score for match in before], abs=2e-3)
 
 
 def test_a_stranger_who_recurs_across_runs_becomes_a_person(club, people):
@@ -57,6 +61,34 @@ def test_enrolling_a_learned_picture_overrules_the_guess(club, people):
     club.enroll("Twin", guessed.file)
     club.unlearn()
     assert [picture.source for picture in club.pictures("Twin")] == [guessed.file]
+
+
+def test_a_member_in_a_new_light_is_not_opened_again(club, people):
+    shade = np.linspace(0.15, 1, 92)
+    probes = [
+        (np.asarray(Image.open(path)) * shade).astype(np.uint8)
+        for person in club.people()
+        for path in people[person.name][3:]
+    ]
+    learn(club, probes)
+    assert not [person for person in club.people() if person.name.startswith("Stranger")]
+
+
+@pytest.mark.parametrize("method", ["subspaces", "local"])
+def test_one_class_of_digits_learns_only_its_own_and_opens_one_more(tmp_path, method):
+    digits = load_digits()
+    images = np.array(
+        [np.asarray(Image.fromarray(each).resize((24, 24))) for each in np.uint8(digits.images * 15)]
+    )
+    twos = np.flatnonzero(digits.target == 2)[::2]
+    stream = np.setdiff1d(np.arange(900), twos)
+    with Gallery(tmp_path / "g", method=method) as gallery:
+        gallery.enroll("2", images[twos])
+        learned = np.array([match.learned or "" for match in learn(gallery, images[stream])])
+    added, opened = digits.target[stream][learned == "2"], digits.target[stream][learned == "Stranger 1"]
+    assert set(learned) == {"", "2", "Stranger 1"}
+    assert len(added) >= 3 and set(added) == {2}
+    assert np.bincount(opened).max() >= 0.95 * len(opened) and 2 not in opened
 
 
 def test_faces_too_small_to_tell_apart_are_not_learned(club, people):

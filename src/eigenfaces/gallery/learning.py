@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from eigenfaces.gallery.change import Change
 from eigenfaces.gallery.intake import Sample
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
+from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.grouping import group_faces
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import CLOSE, features_of, reading_of
@@ -25,6 +26,13 @@ from eigenfaces.store.records import digest
 MAX_SIGHTINGS = 200
 # Two strangers look alike by chance too often for two pictures to open a person.
 RECURRENCES = 3
+# Groups of other things are less sure, and one digit's styles would each become a class. So a run opens
+# only the largest, and only from this size.
+RECURRENCES_OF_OTHER_THINGS = 10
+# Each face of a new person must be known as this share of their faces, itself among them.
+_AGREEMENT = 0.7
+# Crops that were enlarged from less than this share of their size all look alike.
+_LEAST_SCALE = 0.6
 # How much more alike than `group` asks the faces of a new person must be.
 _CAUTION = 2
 _MOST_COMPARED = 5000
@@ -59,7 +67,8 @@ def learn(change: Change, snapshot: Snapshot, matches: Sequence[Match]) -> list[
     if strangers:
         everybody = (_sightings(change, snapshot.framing) + strangers)[-_MOST_COMPARED:]
         alone = dict(enumerate(everybody))
-        for group in _recurring(snapshot, snapshot.framing, everybody):
+        groups = _recurring(snapshot, snapshot.framing, everybody)
+        for group in islice(groups, None if snapshot.framing.landmarks else 1):
             name = next(names)
             for index in group:
                 add(alone.pop(index), name)
@@ -75,8 +84,12 @@ def _new_faces(change: Change, framing: Framing, matches: Sequence[Match]) -> li
     """The places of the matches whose faces the gallery does not hold yet, each face once."""
     places: dict[bytes, int] = {}
     for place, match in enumerate(matches):
-        if match.face and match.outcome != "not_a_face" and match.face.crop.shape == framing.size[::-1]:
-            places.setdefault(digest(match.face.crop.tobytes()), place)
+        face = match.face
+        if face is None or match.outcome == "not_a_face" or face.crop.shape != framing.size[::-1]:
+            continue
+        # A detected face's size is judged with its quality.
+        if face.landmarks is not None or face.box[2] >= _LEAST_SCALE * framing.size[0]:
+            places.setdefault(digest(face.crop.tobytes()), place)
     return [place for key, place in places.items() if not change.records.pictures(digest=key)]
 
 
@@ -114,7 +127,7 @@ def _sightings(change: Change, framing: Framing) -> list[_Seen]:
 
 
 def _recurring(snapshot: Snapshot, framing: Framing, strangers: list[_Seen]) -> Iterator[list[int]]:
-    """The places of the strangers' faces, in groups of one new person each.
+    """The places of the strangers' faces, in groups of one new person each, the largest first.
 
     The gallery's scores cannot tell strangers from each other, as its space never saw them. So they are
     sorted as `group` sorts, among the nearest members' pictures; a group that draws in a member is dropped.
@@ -135,9 +148,35 @@ def _recurring(snapshot: Snapshot, framing: Framing, strangers: list[_Seen]) -> 
     for index, seen in enumerate(strangers):
         photos[index] = index if seen.match is None else first.setdefault(seen.file, index)
     groups = group_faces(extractor, features, photos, detected_widths(faces), _CAUTION)
+    fewest = RECURRENCES if framing.landmarks else RECURRENCES_OF_OTHER_THINGS
     for number in np.setdiff1d(groups[: len(strangers)], groups[len(strangers) :]):
-        if number >= 0 and len(group := np.flatnonzero(groups == number).tolist()) >= RECURRENCES:
-            yield group
+        group = np.flatnonzero(groups == number)
+        if number >= 0 and len(group) >= fewest:
+            if snapshot.recogniser.calibration.is_promised:
+                group = group[_agreeing(snapshot, np.array([strangers[index].features for index in group]))]
+            if len(group) >= fewest:
+                yield group.tolist()
+
+
+def _agreeing(snapshot: Snapshot, features: np.ndarray) -> np.ndarray:
+    """The places of those faces (n, d) that the gallery's own method takes for one person.
+
+    Each face is enrolled alone and asked about the others. Those that fewest agree with are left out.
+    """
+    recogniser, judges = snapshot.recogniser, thinned(np.arange(len(features)), _MEMBER_PICTURES)
+    agrees = np.empty((len(features), len(judges)), bool)
+    for column, judge in enumerate(judges):
+        own = features[[judge]]
+        alone = Templates.stack([recogniser.template(own)], [recogniser.extractor.vectors(own)].__getitem__)
+        judgement = recogniser.judge(features, alone, snapshot.settings.false_accept_rate)
+        agrees[:, column] = [decision.is_known for decision in decide(judgement)]
+    kept = np.arange(len(features))
+    while len(kept) > 1 and (columns := np.isin(judges, kept)).any():
+        shares = agrees[kept][:, columns].mean(axis=1)
+        if shares.min() >= _AGREEMENT:
+            return kept
+        kept = np.delete(kept, shares.argmin())
+    return kept[:0]
 
 
 def _free_names(taken: Sequence[str]) -> Iterator[str]:
