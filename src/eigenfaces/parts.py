@@ -44,7 +44,7 @@ def find_faces(image: ImageLike) -> list[FoundFace]:
         strict=True,
     )
     return [
-        FoundFace(**vars(face), quality=measure, flaw=flaw, vector=vector)
+        FoundFace(**vars(face), quality=0.0 if flaw else measure, flaw=flaw, vector=vector)
         for face, (measure, flaw, vector) in zip(reading.faces, measures, strict=True)
     ]
 

@@ -207,7 +207,7 @@ def test_two_names_of_one_person_are_pointed_out(sface, cast):
 
 
 def test_a_tiny_face_is_refused_with_its_width(sface, cast):
-    tiny = photo(cast["Ada"][4]).resize((78, 68), Image.Resampling.LANCZOS)
+    tiny = photo(cast["Ada"][4]).resize((64, 55), Image.Resampling.LANCZOS)
     with Gallery("g") as gallery:
         gallery.enroll_all("photos")
         (match,) = gallery.learn(gallery.identify(tiny))
