@@ -168,11 +168,9 @@ def strict_rates(sets: FaceSets, part: Part) -> Iterator[Row]:
 def learning(sets: FaceSets, part: Part) -> Iterator[Row]:
     """A gallery of 100 2s meets 2,000 digits of all kinds."""
     with np.load(sets.data / "mnist.npz") as file:
-        twos, test, truth = (
-            file["train_images"][file["train_labels"] == 2][:100],
-            file["test_images"][:2000],
-            file["test_labels"][:2000],
-        )
+        twos = file["train_images"][file["train_labels"] == 2][:100]
+        chosen = np.random.default_rng(0).permutation(len(file["test_labels"]))[:2000]
+        test, truth = file["test_images"][chosen], file["test_labels"][chosen]
     for method in ("local", *CLASSICAL):
         with Gallery(":memory:", method=method) as gallery:
             gallery.enroll("2", list(twos))

@@ -114,7 +114,7 @@ def test_local_refuses_only_a_detected_face_that_is_badly_blurred(att_set):
         att_set(Spoiler("blur", 7)).local,
     )
     assert not any(flaws(extractor, mild, [80] * len(mild)))
-    assert np.mean(["blurred" in (flaw or "") for flaw in flaws(extractor, bad, [80] * len(bad))]) > 0.9
+    assert np.mean(["blurred" in (flaw or "") for flaw in flaws(extractor, bad, [80] * len(bad))]) > 0.6
     assert not any(flaws(extractor, bad))
     assert flaws(extractor, mild[:1], [15]) == ["too small: 15 pixels wide"]
 

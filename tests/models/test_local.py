@@ -43,7 +43,7 @@ def test_scores_equal_the_formula_in_float64(faces):
 
     method = fitted(faces[1][:6, :3])
     found = method.compare(faces[1][:12, 4], enrolled(method, faces[1][:6, :3]))
-    np.testing.assert_allclose(found.scores, expected, atol=6e-3)
+    np.testing.assert_allclose(found.scores, expected, atol=0.012)  # four bits a value
 
 
 @pytest.mark.parametrize(("pictures", "least"), [(1, 0.8), (4, 0.95)])

@@ -25,6 +25,8 @@ HIGHEST_THRESHOLD = 0.9
 _PICTURES_PER_COMPONENT = 8
 # The length of a clear picture's deep features.
 _CLEAR_LENGTH = 12
+# About the least that the fit met. Lower values must not lower a threshold further.
+_LEAST_OWN_PRODUCT = 0.1
 
 
 def person_terms(scorer: WhitenedCosine, templates: Templates) -> dict[str, np.ndarray]:
@@ -46,7 +48,7 @@ def person_terms(scorer: WhitenedCosine, templates: Templates) -> dict[str, np.n
         "agreement": np.clip(profiles.agreement, 0, 1),
         "single": profiles.pictures == 1,
         "fewness": 1 / np.minimum(profiles.pictures, FULL_PICTURES),
-        "own_product": np.log(np.maximum(profiles.own_product, 1e-3)),
+        "own_product": np.log(np.maximum(profiles.own_product, _LEAST_OWN_PRODUCT)),
     }
 
 

@@ -20,6 +20,8 @@ DEFAULT_COMPONENTS = 128
 FULL_PICTURES = 8
 # The ridge is (n + this) / 128 for n unit vectors, so a small gallery is whitened little.
 _RIDGE_PICTURES = 300
+# No threshold is lower. A blank picture's template scores 0 with everything.
+_LEAST_LIKENESS = 0.01
 
 
 class Profiles(NamedTuple):
@@ -118,7 +120,7 @@ class WhitenedCosine(Scorer):
         return np.sqrt(np.maximum(2 - 2 * scores, 0))
 
     def scores_at(self, distances: np.ndarray) -> np.ndarray:
-        return 1 - distances**2 / 2
+        return np.maximum(1 - distances**2 / 2, _LEAST_LIKENESS)
 
     def misfits(self, scores: np.ndarray, residuals: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         return self.distances(scores)
