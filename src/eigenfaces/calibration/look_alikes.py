@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenfaces.calibration.recogniser import Recogniser, cosine_recogniser
 from eigenfaces.models.scorer import BATCH, Templates
+from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.sampling import thinned
 
 # Half of one person's pictures must pass as the other's at this rate, shared among the gallery's people.
@@ -19,6 +20,7 @@ _MOST_BYTES = 7_000_000
 Pair = tuple[int, int]
 
 
+@serial_blas()  # on such small products, BLAS's threads only wait for each other
 def look_alikes(recogniser: Recogniser, templates: Templates, people: Sequence[int]) -> list[Pair]:
     """The pairs of one of `people` and anybody else who look like one person."""
     if not (people and recogniser.calibration.is_promised):

@@ -28,21 +28,18 @@ def quality(extractor: Extractor, features: np.ndarray) -> np.ndarray:
 
 def flaws(extractor: Extractor, features: np.ndarray, widths: Sequence[int | None] = ()) -> list[str | None]:
     """Why each face (n, d) is too poor to judge, or None. `widths` are those of detected faces, in pixels."""
-    widths, found = widths or [None] * len(features), list[str | None]()
-    for face, (width, measure) in enumerate(zip(widths, quality(extractor, features), strict=True)):
-        if width is not None and width < extractor.least_width:
-            found.append(f"too small: {width} pixels wide")
-        # A crop that no detector found may show anything, at any size, unless a face network reads it.
-        elif (
-            measure == 0
-            and (cohort := extractor.cohort)
-            and (width is not None or extractor.wants == "portrait")
-        ):
-            (fault,) = cohort.likeliest_faults(cohort.weights(extractor.vectors(features[face : face + 1])))
-            found.append(_ADVICE[fault])
-        else:
-            found.append(None)
-    return found
+    widths, found = widths or [None] * len(features), list[str | None]([None] * len(features))
+    # A crop that no detector found may show anything, at any size, unless a face network reads it.
+    is_testable = extractor.wants == "portrait" or any(widths)
+    if is_testable and (cohort := extractor.cohort):
+        for face in np.flatnonzero(quality(extractor, features) == 0).tolist():
+            if widths[face] or extractor.wants == "portrait":
+                weights = cohort.weights(extractor.vectors(features[[face]]))
+                found[face] = _ADVICE[cohort.likeliest_faults(weights)[0]]
+    return [
+        f"too small: {width} pixels wide" if width is not None and width < extractor.least_width else flaw
+        for width, flaw in zip(widths, found, strict=True)
+    ]
 
 
 def shows_several_people(extractor: Extractor, features: np.ndarray) -> bool:
