@@ -54,32 +54,32 @@ def _is_one_person(recogniser: Recogniser, templates: Templates, pair: Pair) -> 
 
     The real gallery cannot say, since it is fitted to tell these very pictures apart.
     """
-    both = [thinned(templates.vectors_of(person), _PICTURES) for person in pair]
     if recogniser.calibration.source != "model":
-        return (
-            _passes(recogniser, templates, both[0])[pair[1]]
-            or _passes(recogniser, templates, both[1])[pair[0]]
-        )
+        return pair in _named_as_each_other(recogniser, templates, pair)
+    both = [thinned(templates.vectors_of(person), _PICTURES) for person in pair]
     return any(
-        _passes(*cosine_recogniser(recogniser.extractor, [enrolled]), asked, _RATE / templates.people)[0]
+        _passes(
+            *cosine_recogniser(recogniser.extractor, [enrolled]), [asked], _RATE / templates.people
+        ).item()
         for enrolled, asked in (both, both[::-1])
     )
 
 
 def _named_as_each_other(recogniser: Recogniser, templates: Templates, people: Sequence[int]) -> list[Pair]:
-    pairs = set()
-    for person in people:
-        passes = _passes(recogniser, templates, thinned(templates.vectors_of(person), _PICTURES))
-        pairs |= {_pair(person, other) for other in np.flatnonzero(passes).tolist() if other != person}
-    return sorted(pairs)
+    """For a measured threshold, which has no gallery of one to ask."""
+    asked = [thinned(templates.vectors_of(person), _PICTURES // 2) for person in people]
+    found = np.argwhere(_passes(recogniser, templates, asked, _RATE / 10)).tolist()
+    return sorted({_pair(people[row], other) for row, other in found if people[row] != other})
 
 
-def _passes(
-    recogniser: Recogniser, templates: Templates, vectors: np.ndarray, rate: float = _RATE / 10
-) -> np.ndarray:
-    """Whether (p,) half of these pictures reach each person's threshold."""
-    judgement = recogniser.judge(vectors, templates, rate)
-    return (judgement.scores >= judgement.thresholds).mean(axis=0) >= 0.5
+def _passes(recogniser: Recogniser, templates: Templates, asked: list[np.ndarray], rate: float) -> np.ndarray:
+    """Whether (m, p) half of each group's pictures reach each person's threshold."""
+    judgement, counts = (
+        recogniser.judge(np.concatenate(asked), templates, rate),
+        np.array(list(map(len, asked))),
+    )
+    passed = np.add.reduceat(judgement.scores >= judgement.thresholds, counts.cumsum() - counts, dtype=int)
+    return 2 * passed >= counts[:, None]
 
 
 def _pair(first: int, second: int) -> Pair:
