@@ -19,7 +19,8 @@ _FileId: TypeAlias = tuple[int, int]
 
 _changed = threading.Condition()
 _galleries: WeakKeyDictionary[sqlite3.Connection, _FileId | None] = WeakKeyDictionary()
-_being_read: list[_FileId] = []
+# For each open `not_a_gallery` block: its file, and the thread that entered it.
+_readers: dict[object, tuple[_FileId, int]] = {}
 
 
 class GalleryConnection(sqlite3.Connection):
@@ -30,8 +31,12 @@ class GalleryConnection(sqlite3.Connection):
         super().__init__(*arguments, **options)
         file = _file_id(path)
         with _changed:
-            # A reader that came first must close the file before SQLite takes its first lock.
-            _changed.wait_for(lambda: file not in _being_read)
+            # A thread that opens the file as a gallery inside its own block must not wait for itself.
+            for block, reader in list(_readers.items()):
+                if reader == (file, threading.get_ident()):
+                    _end(block)
+            # Any other reader that came first must close the file before SQLite takes its first lock.
+            _changed.wait_for(lambda: all(other != file for other, _ in _readers.values()))
             _galleries[self] = file
 
     def close(self) -> None:
@@ -47,16 +52,21 @@ def not_a_gallery(path: str | os.PathLike[str]) -> Iterator[None]:
     if file is None:
         yield
         return
+    block = object()
     with _changed:
         if file in _galleries.values():
             raise InputError(f"{path}: is a gallery that is in use, so it cannot be read as anything else")
-        _being_read.append(file)
+        _readers[block] = file, threading.get_ident()
     try:
         yield
     finally:
-        with _changed:
-            _being_read.remove(file)
-            _changed.notify_all()
+        _end(block)
+
+
+def _end(block: object) -> None:
+    with _changed:
+        _readers.pop(block, None)
+        _changed.notify_all()
 
 
 def _file_id(path: str | os.PathLike[str]) -> _FileId | None:

@@ -9,7 +9,9 @@ import pytest
 
 from eigenfaces import Gallery
 from eigenfaces.errors import EigenfacesError
+from eigenfaces.evaluation import evaluate
 from eigenfaces.gallery_locks import GalleryConnection, not_a_gallery
+from eigenfaces.opencv import EigenFaceRecognizer
 from eigenfaces.outputs import check_output
 from eigenfaces.sources.collect import collect
 from eigenfaces.sources.pairs import read_pairs
@@ -61,3 +63,28 @@ def test_a_gallery_that_is_being_changed_keeps_its_lock_when_taken_for_a_picture
             writer.execute("BEGIN IMMEDIATE")
             assert {match.outcome for match in gallery.identify_all([".", "club.db"])} == {"error"}
             assert is_locked("club.db")
+
+
+def test_is_ours_may_open_the_file_as_a_gallery():
+    with Gallery("club.gallery") as gallery:
+        gallery.enroll_all(crowd(range(3)))
+    counts = []
+
+    def is_ours(path):
+        with Gallery(path, create=False) as gallery:
+            counts.append(len(gallery.people()))
+        return True
+
+    checking = threading.Thread(target=check_output, args=("club.gallery", is_ours), daemon=True)
+    checking.start()
+    checking.join(30)
+    assert counts == [3]
+
+
+def test_an_open_gallery_is_not_read_as_a_model_or_as_vectors():
+    with closing(GalleryConnection("club.npz", "club.npz", isolation_level=None)) as connection:
+        connection.executescript("BEGIN IMMEDIATE; CREATE TABLE people (name)")
+        for read in (EigenFaceRecognizer().read, evaluate):
+            with pytest.raises(EigenfacesError, match=r"^club\.npz: is a gallery that is in use"):
+                read("club.npz")
+        assert is_locked("club.npz")

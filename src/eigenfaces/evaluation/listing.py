@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.features.given import checked_vectors
+from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.sources.inputs import Failure, Images, Input, gather
 from eigenfaces.sources.names import clean_name
 
@@ -82,7 +83,10 @@ def _arrays(sources: Any, labels: Any) -> Iterator[tuple[str, Any, Any]]:
     if isinstance(sources, Mapping):
         yield from ((str(name), own, [name] * len(own)) for name, own in sources.items())
     elif archives := _archives(sources):
-        yield from ((str(path), *_read_archive(path)) for path in archives)
+        for path in archives:
+            with not_a_gallery(path):
+                vectors, own_labels = _read_archive(path)
+            yield str(path), vectors, own_labels
     else:
         yield "vectors", sources, labels
 

@@ -44,7 +44,7 @@ def stamp(path: str) -> str:
 
 
 def read_sidecar(path: str) -> Packet:
-    with explained(path), not_a_gallery(path):
+    with not_a_gallery(path), explained(path):
         if not Path(path).is_file():
             raise InputError("is not a plain file")
         if Path(path).stat().st_size > MAX_BYTES:

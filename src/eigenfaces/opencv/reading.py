@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import LimitError, StoreError
+from eigenfaces.gallery_locks import not_a_gallery
 from eigenfaces.opencv.model import EIGEN, FISHER, NO_THRESHOLD, Model, ModelFile
 from eigenfaces.opencv.numbers import read_numbers
 from eigenfaces.opencv.scanner import Scanner
@@ -29,7 +30,11 @@ _KEYS_AN_IMAGE = 10
 
 def read_model_file(filename: str | os.PathLike[str]) -> ModelFile:
     """Read YAML, XML or JSON, in decimals or base64, plain or gzipped."""
-    path = Path(filename)
+    with not_a_gallery(filename):
+        return _read_file(Path(filename))
+
+
+def _read_file(path: Path) -> ModelFile:
     try:
         with _scanner(path) as scanner:
             kind = _kind(scanner)

@@ -1,6 +1,5 @@
 """The demo: enrol some of the AT&T people, then ask about pictures that the gallery has not seen."""
 
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from eigenfaces.gallery import Gallery, Match
 from eigenfaces.imaging.decode import encode_png, load_picture
 from eigenfaces.outputs import check_output, write_output
 from eigenfaces.sources.att import att_faces
+from eigenfaces.staging import staging_folder
 
 CREDIT = "Faces: AT&T Laboratories Cambridge (Samaria and Harter, 1994)"
 GALLERY = "demo.gallery"
@@ -68,18 +68,14 @@ def run_demo(folder: Path) -> Demo:
         people.setdefault(path.parent.name, []).append(path)
     enrolled = {name: np.array([crops[path] for path in paths]) for name, paths in people.items()}
 
-    def check_gallery() -> None:
-        # Asked here, since a gallery cannot be opened while `check_output` looks at its file.
-        is_ours = _holds_only(enrolled, folder / GALLERY)
-        check_output(folder / GALLERY, lambda _: is_ours)
-
-    check_gallery()
+    is_ours = partial(_holds_only, enrolled)
+    check_output(folder / GALLERY, is_ours)
     missing = [path for path, crop in crops.items() if not check_output(path, partial(_shows, crop)).exists()]
     with ThreadPoolExecutor(_WRITERS) as pool:
         list(pool.map(lambda path: write_output(path, encode_png(crops[path])), missing))
 
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".eigenfaces-") as scratch:
-        with Gallery(Path(scratch, GALLERY), crops=True) as gallery:
+    with staging_folder(folder) as scratch:
+        with Gallery(scratch / GALLERY, crops=True) as gallery:
             gallery.enroll_all(people)
 
             def ask(paths: list[Path]) -> list[Question]:
@@ -88,8 +84,7 @@ def run_demo(folder: Path) -> Demo:
 
             asked = (ask(group(name)) for name in ("unseen", "strangers", "not-faces"))
             demo = Demo(gallery.snapshot().settings.title, enrolled, *asked)
-        check_gallery()
-        write_output(folder / GALLERY, gallery.path.read_bytes(), lambda _: True)
+        write_output(folder / GALLERY, gallery.path.read_bytes(), is_ours)
     return demo
 
 
