@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from eigenfaces.errors import InputError, StoreError
 from eigenfaces.gallery_locks import not_a_gallery
-from eigenfaces.staging import remove_leftovers, staging_folder
+from eigenfaces.staging import staging_folder
 
 IsOurs: TypeAlias = Callable[[Path], bool] | None
 
@@ -96,9 +96,12 @@ class FreeNames:
         """The first such path in `folder` that is not taken, and that `usable` accepts."""
         path = folder / f"{stem}{suffix}"
         wanted = _folded(path)
+        # A path that `usable` refused for one file may suit the next, so it is offered every number again.
+        number = 1 if usable else self._last_number.get(wanted, 1)
         while _folded(path) in self._taken or (usable and not usable(path)):
-            self._last_number[wanted] = self._last_number.get(wanted, 1) + 1
-            path = folder / f"{stem}-{self._last_number[wanted]}{suffix}"
+            number += 1
+            path = folder / f"{stem}-{number}{suffix}"
+        self._last_number[wanted] = number
         self._taken.add(_folded(path))
         return path
 
@@ -110,7 +113,6 @@ def _folded(path: Path) -> str:
 def _link_unnamed_file(path: Path, content: bytes) -> bool:
     """Write a new file that has no name until it is whole, so a kill leaves nothing. Only Linux can."""
     if hasattr(os, "O_TMPFILE") and not os.path.lexists(path):
-        remove_leftovers(path.parent)
         with (
             suppress(OSError),
             os.fdopen(os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), "wb") as file,

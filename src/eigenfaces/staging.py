@@ -4,10 +4,8 @@ import os
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,20 +28,8 @@ def staging_folder(parent: Path) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def remove_leftovers(parent: Path) -> None:
-    """Clear the folders of writers that died with their cleaner, as in a power cut.
-
-    A folder is searched at most once a minute, so that writing many files into it stays quick.
-    """
-    _remove_leftovers_once(parent.absolute(), int(time.monotonic() // 60))
-
-
-@lru_cache(maxsize=64)
-def _remove_leftovers_once(parent: Path, _minute: int) -> None:
-    _remove_leftovers(parent)
-
-
 def _remove_leftovers(parent: Path) -> None:
+    """Clear the folders of writers that died together with their cleaner, as in a power cut."""
     with suppress(OSError):
         # A writer locks before it makes `partial`, so a free lock beside that means that the writer is dead.
         for partial in list(parent.glob(f"{_PREFIX}*/{_PARTIAL}")):
@@ -65,9 +51,9 @@ def _try_lock(file: BinaryIO) -> bool:
 
 @contextmanager
 def _removed_on_death(folder: Path) -> Iterator[None]:
-    """Keep a cleaner waiting on a pipe, which closes however this process ends.
+    """Start a shell that removes the folder when its input closes, which it does however this process ends.
 
-    No signal handler sees SIGKILL, and handlers belong to the host program.
+    The command turns SIGTERM into an exception, but a library may not install signal handlers in its host.
     """
     import subprocess
 
