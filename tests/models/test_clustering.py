@@ -4,7 +4,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from eigenfaces.models import clustering
-from eigenfaces.models.clustering import UNSORTED, cluster
+from eigenfaces.models.clustering import UNGROUPED, cluster
 
 
 def faces(sizes, seed=0, noise=0.7):
@@ -28,8 +28,8 @@ def test_single_faces_and_one_between_two_people_stay_out():
     vectors, labels = faces([8, 8, 1, 1])
     between = vectors[labels == 0].mean(axis=0) + vectors[labels == 1].mean(axis=0)
     groups = cluster(np.vstack([vectors, between / np.linalg.norm(between)]), 0.4)
-    assert groups.tolist() == [0] * 8 + [1] * 8 + [UNSORTED] * 3
-    assert cluster(vectors[:1], 0.4).tolist() == [UNSORTED]
+    assert groups.tolist() == [0] * 8 + [1] * 8 + [UNGROUPED] * 3
+    assert cluster(vectors[:1], 0.4).tolist() == [UNGROUPED]
     assert cluster(vectors[:0], 0.4).tolist() == []
 
 
@@ -45,7 +45,7 @@ def test_twins_who_share_their_photos_are_two_people():
 def test_one_mirror_does_not_split_a_person():
     vectors, _ = faces([40])
     groups = cluster(vectors, 0.4, np.array([0, *range(39)]))
-    assert sorted(groups[:2]) == [UNSORTED, 0]
+    assert sorted(groups[:2]) == [UNGROUPED, 0]
     assert set(groups[2:]) == {0}
 
 
@@ -59,4 +59,4 @@ def test_penalties_part_faces_that_only_share_their_blur():
 def test_a_pair_needs_more_likeness_than_a_crowd():
     vectors, _ = faces([20, 2])
     assert cluster(vectors, 0.4).tolist() == [0] * 20 + [1] * 2
-    assert cluster(vectors, 0.4, chance=0.15).tolist() == [0] * 20 + [UNSORTED] * 2
+    assert cluster(vectors, 0.4, chance=0.15).tolist() == [0] * 20 + [UNGROUPED] * 2

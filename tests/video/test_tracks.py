@@ -69,18 +69,15 @@ def test_a_flicker_is_no_track(club, cast):
     assert list(club.watch(shot(cast[0][1], 2))) == []
 
 
-def test_a_tracks_scores_are_the_means_of_its_frames_scores(club_of, method, cast, att_crops):
+def test_a_tracks_score_is_the_mean_of_its_frames_scores(club_of, method, cast, att_crops):
     gallery, name = club_of(method), cast[0][0]
     noise = np.random.default_rng(0).normal(0, 4, (4, 112, 92))
     frames = [scene((np.uint8(np.clip(cast[0][1] + grain, 0, 255)), 100)) for grain in noise]
     (track,) = gallery.watch(enumerate(frames))
     singly = [dict(gallery.identify(frame, top=8)[0].candidates) for frame in frames]
-    assert track.scores == pytest.approx(
-        {who: np.mean([each[who] for each in singly]) for who in singly[0]}, abs=1e-4
-    )
-    assert (track.score, track.threshold) == (track.scores[name], track.thresholds[name])
+    assert track.nearest == name
+    assert track.score == pytest.approx(np.mean([each[name] for each in singly]), abs=1e-4)
     assert (track.face_time, track.face.box) in track.boxes
-    assert np.linalg.norm(track.vector) == pytest.approx(1)
     assert (track.face.portrait is not None) == (method == "deep")
 
 

@@ -16,7 +16,7 @@ from eigenfaces.imaging.framing import Framing, decide_framing
 from eigenfaces.methods import METHOD_NAMES, METHODS, VECTORS
 from eigenfaces.recognition.settings import Settings, checked, chosen_mode
 from eigenfaces.recognition.setup import (
-    NO_NETWORK,
+    WITHOUT_NETWORK,
     Setup,
     check_suited,
     required_extractor,
@@ -73,8 +73,7 @@ class Contenders:
         chosen = self._chosen()
         if not chosen[0].method:
             setup = set_up(chosen[0], pictures)
-            notice = NO_NETWORK.partition(", then run")[0] + "."  # there is no gallery to refit
-            return self._swept([setup]), [notice] if setup.notice else []
+            return self._swept([setup]), [f"{WITHOUT_NETWORK}."] if setup.notice else []
         framing = decide_framing(pictures, self.shared.mode, self.shared.size)
         setups, notes, extractor = [], [], cache(_extractor)
         for settings in chosen:

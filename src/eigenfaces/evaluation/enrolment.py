@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenfaces.calibration.quality import flaws, shows_several_people
 from eigenfaces.evaluation.cutting import Cut, stacked
+from eigenfaces.gallery.intake import CHECKED_PICTURES
 from eigenfaces.imaging.face import Face
 from eigenfaces.recognition.reading import detected_widths
 from eigenfaces.recognition.setup import Setup
@@ -16,8 +17,6 @@ from eigenfaces.sampling import thinned
 from eigenfaces.sources.inputs import Failure
 
 People = dict[Any, list[Cut]]
-
-_CHECKED_PICTURES = 24
 
 
 def admitted(cuts: Iterable[Cut], setup: Setup, failures: list[Failure]) -> People:
@@ -30,7 +29,7 @@ def admitted(cuts: Iterable[Cut], setup: Setup, failures: list[Failure]) -> Peop
     failures += [_failure(cut, f"the face is {flaw}") for cut, flaw in flawed.items()]
     people = by_person((cut for cut in cuts if cut not in flawed), failures)
     for name, own in list(people.items()):
-        if shows_several_people(extractor, stacked(thinned(own, _CHECKED_PICTURES), extractor)):
+        if shows_several_people(extractor, stacked(thinned(own, CHECKED_PICTURES), extractor)):
             cause = f"the pictures under the name {name} show several people, so none was enrolled"
             failures.append(_failure(people.pop(name)[0], cause))
     return people

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.features.cohort import Cohort, cohort_for
-from eigenfaces.features.extractor import Extractor, Mixture, Products
+from eigenfaces.features.extractor import Extractor, GroupLimits, Mixture, Products
 from eigenfaces.imaging import portrait
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.networks import NETWORKS
@@ -57,6 +57,9 @@ class DeepFeatures(Extractor):
     @property
     def cohort(self) -> Cohort:
         return cohort_for(self.name)
+
+    def group_limits(self, are_detected: bool) -> GroupLimits:
+        return GroupLimits(likeness=0.33, chance=0.033, poorness=0.16)
 
     def poorness_limit(self, features: np.ndarray) -> np.ndarray:
         return _POORNESS_PER_LENGTH * np.linalg.norm(features, axis=1)

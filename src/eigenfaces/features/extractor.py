@@ -24,6 +24,14 @@ class Mixture(NamedTuple):
     least_group: int  # smaller groups do not count
 
 
+class GroupLimits(NamedTuple):
+    """When unlabelled faces are taken for one person; `models.clustering.cluster` explains the first two."""
+
+    likeness: float
+    chance: float
+    poorness: float  # a face is left out if its faults may add this much to its cosine with a stranger
+
+
 class Extractor(ABC):
     """Describes faces by numbers that depend on nothing fitted. Picklable and thread-safe."""
 
@@ -43,6 +51,8 @@ class Extractor(ABC):
     few_people: ClassVar[int] = 5
     # How to tell that one name's pictures show several people. None if these features cannot tell.
     mixture: ClassVar[Mixture | None] = None
+    # Whether the plain cosine of two faces is too crude to group them by, unless they are whitened first.
+    needs_whitening: ClassVar[bool] = False
     # In a video, a face reaches this cosine with one of its own earlier frames, and seldom with another's.
     same_shot: ClassVar[float] = 1
     # It keeps this cosine with its frames of seconds ago, however it turns. None if no cosine tells that.
@@ -66,6 +76,10 @@ class Extractor(ABC):
     def poorness_limit(self, features: np.ndarray) -> np.ndarray | float:
         """The poorness (n,) at which a person's own pictures score little more than strangers' do."""
         return np.inf
+
+    def group_limits(self, are_detected: bool) -> GroupLimits:
+        """For faces that were detected in photos, or else for crops."""
+        raise NotImplementedError
 
     def telling_vectors(self, features: np.ndarray) -> np.ndarray:
         """Vectors whose plain cosines tell people apart, for those of the pictures that are clear enough."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.features.cohort import Cohort, cohort_for
-from eigenfaces.features.extractor import Extractor, Mixture, Products
+from eigenfaces.features.extractor import Extractor, GroupLimits, Mixture, Products
 from eigenfaces.features.gabor import GRID, phase_products, resampler
 from eigenfaces.imaging.face import Face
 
@@ -40,6 +40,7 @@ class LocalFeatures(Extractor):
     few_people = 10
     # One person on two days can be as unlike as two people, so only several tight groups prove anything.
     mixture = Mixture(same_person=0.25, strangers=0.04, fewest_groups=3, least_group=2)
+    needs_whitening = True
     same_shot = 0.89
 
     @cached_property
@@ -49,6 +50,12 @@ class LocalFeatures(Extractor):
     @property
     def cohort(self) -> Cohort:
         return cohort_for(self.name)
+
+    def group_limits(self, are_detected: bool) -> GroupLimits:
+        if are_detected:  # in unposed photos, a shared pose or light makes two people alike
+            return GroupLimits(likeness=0.12, chance=0.017, poorness=0.03)
+        # Crops may show anything, so the cohort of spoilt faces says nothing of them.
+        return GroupLimits(likeness=0.04, chance=0.013, poorness=np.inf)
 
     def poorness_limit(self, features: np.ndarray) -> float:
         return _POORNESS_LIMIT

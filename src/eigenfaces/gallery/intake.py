@@ -28,7 +28,7 @@ from eigenfaces.store.schema import Part
 STAGE_SECONDS = 2.0
 STAGE_BYTES = 64 * 2**20
 # So many of a name's pictures are enough to show whether they are of one person.
-_CHECKED_PICTURES = 24
+CHECKED_PICTURES = 24
 
 
 class Sample(NamedTuple):
@@ -139,7 +139,7 @@ class Intake:
         for name, own in owned.items():
             if name is None or len(own) < 2:
                 continue
-            features = change.features([stored[index][0] for index in thinned(own, _CHECKED_PICTURES)])
+            features = change.features([stored[index][0] for index in thinned(own, CHECKED_PICTURES)])
             if shows_several_people(self.setup.extractor, features):
                 file = self.inputs[min(own)].file
                 message = (

@@ -16,7 +16,7 @@ from eigenfaces.imaging.framing import Framing
 from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.grouping import group_faces
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.matching import CLOSE, features_of, reading_of
+from eigenfaces.recognition.matching import close_rate, features_of, reading_of
 from eigenfaces.recognition.reading import describe, detected_widths
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import thinned
@@ -107,7 +107,7 @@ def _clear_cases(
         )
         usual = decide(snapshot.judge(features, faces))
         # A face that is close to a member may be that member in bad light, and is left alone.
-        lenient = decide(snapshot.judge(features, faces, min(0.5, CLOSE * rate)))
+        lenient = decide(snapshot.judge(features, faces, close_rate(snapshot)))
         for row, place in enumerate(batch):
             seen = _Seen(faces[row], features[row], matches[place].file or f"<picture {place + 1}>", place)
             if usual[row].is_known and certain[row] == usual[row].person:

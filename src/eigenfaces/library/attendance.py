@@ -16,7 +16,7 @@ from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.video import is_clip
 from eigenfaces.recognition.grouping import POOR, group_faces
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.matching import CLOSE
+from eigenfaces.recognition.matching import close_rate
 from eigenfaces.recognition.reading import describe, detected_widths
 from eigenfaces.recognition.snapshot import NOBODY_YET, Snapshot
 from eigenfaces.runtime.progress import Progress
@@ -147,7 +147,7 @@ def _sighting_of(snapshot: Snapshot, track: "Track") -> _Sighting:
     close_to = None
     if not (track.name or track.is_poor) and snapshot.framing and track.nearest in snapshot.names:
         features = describe(snapshot.recogniser.extractor, snapshot.framing, [track.face])
-        lenient = snapshot.thresholds_for(features, min(0.5, CLOSE * snapshot.settings.false_accept_rate))
+        lenient = snapshot.thresholds_for(features, close_rate(snapshot))
         close_to = track.nearest if track.score >= lenient[0, snapshot.index(track.nearest)] else None
     return _Sighting(track.name, close_to, track.score, track.file, track.face_time, track.face, None)
 

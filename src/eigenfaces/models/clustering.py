@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-UNSORTED = -1
+UNGROUPED = -1
 
 _BLOCK_VALUES = 1 << 24
 # Mirrors and collages show a person twice, so two clusters may share this much of the smaller one's photos.
@@ -26,18 +26,18 @@ def cluster(
     penalties: np.ndarray | None = None,
     chance: float = 0.0,
 ) -> np.ndarray:
-    """A group (n,) for each vector (n, d), numbered from 0 by falling size, or UNSORTED.
+    """A group (n,) for each vector (n, d), numbered from 0 by falling size, or UNGROUPED.
 
     Two faces are as alike as their dot product, less the product of their `penalties` (n,). Groups join
     while their mean likeness reaches `likeness`. No group has two faces of one of the `photos` (n,). Single
-    faces are UNSORTED, and so are those that fit their group badly or another one nearly as well.
+    faces are UNGROUPED, and so are those that fit their group badly or another one nearly as well.
 
     The more strangers there are, the more alike the two nearest look. So a face in a group with k others
     needs `chance` · ln(n) / k more likeness to them.
     """
     count = len(vectors)
     if count < 2:
-        return np.full(count, UNSORTED)
+        return np.full(count, UNGROUPED)
     photos = np.arange(count) if photos is None else np.asarray(photos)
     rows = np.empty((count, vectors.shape[1] + 1), np.float32)
     rows[:, :-1], rows[:, -1] = vectors, 0 if penalties is None else penalties
@@ -126,7 +126,7 @@ def _likeness_blocks(rows: np.ndarray, others: np.ndarray) -> Iterator[tuple[int
 def _without_doubtful(
     rows: np.ndarray, labels: np.ndarray, photos: np.ndarray, least: float, pair_excess: float
 ) -> np.ndarray:
-    members = np.flatnonzero(labels != UNSORTED)
+    members = np.flatnonzero(labels != UNGROUPED)
     if not len(members):
         return labels
     rows, own = rows[members], labels[members]
@@ -149,13 +149,13 @@ def _without_doubtful(
     best_first = np.argsort(-fit, kind="stable")
     _, firsts = np.unique(np.column_stack([own, photos[members]])[best_first], axis=0, return_index=True)
     kept = best_first[firsts][is_kept[best_first[firsts]]]
-    result = np.full(len(labels), UNSORTED)
+    result = np.full(len(labels), UNGROUPED)
     result[members[kept]] = own[kept]
     return result
 
 
 def _by_size(labels: np.ndarray) -> np.ndarray:
-    """Renumber from the largest group down; equals go by their first face. Single faces become UNSORTED."""
+    """Renumber from the largest group down; equals go by their first face. Single faces become UNGROUPED."""
     values, firsts, inverse, sizes = np.unique(labels, True, True, True)
-    sizes[values == UNSORTED] = 0
-    return np.where(sizes > 1, np.argsort(np.lexsort((firsts, -sizes))), UNSORTED)[inverse]
+    sizes[values == UNGROUPED] = 0
+    return np.where(sizes > 1, np.argsort(np.lexsort((firsts, -sizes))), UNGROUPED)[inverse]

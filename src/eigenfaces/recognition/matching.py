@@ -12,9 +12,12 @@ from eigenfaces.recognition.match import Candidate, Match
 from eigenfaces.recognition.reading import HOLDS_VECTORS, Reading, describe
 from eigenfaces.recognition.snapshot import Snapshot
 
-# A refused face is close to a person if it would be named at this multiple of the false-accept rate.
-CLOSE = 20
 _NOBODY_ENROLLED = "nobody is enrolled yet"
+
+
+def close_rate(snapshot: Snapshot) -> float:
+    """A refused face is close to a person if it would be named at this higher false-accept rate."""
+    return min(0.5, 20 * snapshot.settings.false_accept_rate)
 
 
 def match_readings(
@@ -131,7 +134,7 @@ def matches_for(
     """Matches that say nothing yet of a file or a face."""
     names, extractor, matches = snapshot.names, snapshot.recogniser.extractor, []
     below = [row for row, decision in enumerate(decisions) if decision.cause == "below"]
-    lenient_rate = min(0.5, CLOSE * snapshot.settings.false_accept_rate)
+    lenient_rate = close_rate(snapshot)
     lenient = (
         dict(zip(below, snapshot.thresholds_for(features[below], lenient_rate), strict=True)) if below else {}
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenfaces.calibration.decision import Judgement, decide
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.matching import CLOSE, decide_photo, features_of, matches_for
+from eigenfaces.recognition.matching import close_rate, decide_photo, features_of, matches_for
 from eigenfaces.recognition.reading import Reading
 from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.video.tracking import LEAST_FRAMES
@@ -33,8 +33,7 @@ class Evidence(NamedTuple):
     is_face: bool
     flaw: str | None  # why no frame was good enough to judge
     is_detected: bool  # a detector vouches for most frames
-    vector: np.ndarray  # (d,) the mean under the tracker's extractor, of unit length
-    typical: Sighting  # the frame nearest to that mean
+    typical: Sighting  # the frame nearest to the mean of all
     features: np.ndarray  # that frame's, under the gallery's extractor
 
 
@@ -46,8 +45,7 @@ def weigh(snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | N
     is_trusted = is_good & np.isfinite(frames.thresholds).any(axis=1)
     used = np.flatnonzero(is_trusted if is_trusted.any() else is_good if is_good.any() else ~is_good)
     vectors = tracklet.vectors()[used]
-    mean = vectors.mean(axis=0)
-    typical = used[(vectors @ mean).argmax()]
+    typical = used[(vectors @ vectors.mean(axis=0)).argmax()]
     flaws = Counter(flaw for flaw in frames.flaws if flaw)
     return Evidence(
         frames.scores[used].mean(axis=0),
@@ -56,7 +54,6 @@ def weigh(snapshot: Snapshot, tracklet: Tracklet, identity: str, rate: float | N
         bool(frames.is_face.mean() >= _FACE_SHARE),
         flaws.most_common(1)[0][0] if flaws and not is_good.any() else None,
         2 * sum(sample.face.is_sure for sample in tracklet.samples) >= len(tracklet.samples),
-        mean / (np.linalg.norm(mean) or 1),
         tracklet.samples[typical],
         features[typical],
     )
@@ -87,7 +84,7 @@ def handover(snapshot: Snapshot, tracklet: Tracklet, identity: str, name: str) -
 
     Local features cannot tell a slow turn of the head from a dissolve to somebody else, but scores can.
     """
-    lenient_rate = min(0.5, CLOSE * snapshot.settings.false_accept_rate)
+    lenient_rate = close_rate(snapshot)
     _, frames = _judge_samples(snapshot, tracklet, identity, lenient_rate)
     causes = [decision.cause for decision in decide(frames, claim=snapshot.index(name))]
     close = [index for index, cause in enumerate(causes) if cause == "known"]

@@ -6,8 +6,6 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.video import Frame
@@ -22,7 +20,7 @@ from eigenfaces.video.tracklets import Tracklet
 
 @dataclass(frozen=True)
 class Track:
-    """One face, from `start` to `end` in seconds. Scores and thresholds are means over its frames."""
+    """One face, from `start` to `end` in seconds. Its score and threshold are means over its frames."""
 
     name: str | None
     outcome: str  # "known" or "unknown"
@@ -37,9 +35,6 @@ class Track:
     is_poor: bool  # no frame was good enough to judge
     face: Face = field(repr=False, compare=False)  # its most typical frame
     face_time: float = field(repr=False)
-    scores: dict[str, float] = field(repr=False)  # by name, against everybody
-    thresholds: dict[str, float] = field(repr=False)
-    vector: np.ndarray = field(repr=False, compare=False)  # the mean of its frames' vectors, of unit length
 
     def to_json(self) -> dict[str, Any]:
         """The fields of a line of `watch --json`."""
@@ -110,7 +105,4 @@ def _track(
         is_poor=bool(evidence.flaw or not evidence.is_face),
         face=evidence.typical.face,
         face_time=round(evidence.typical.seconds, 2),
-        scores=dict(zip(snapshot.names, evidence.scores.tolist(), strict=True)),
-        thresholds=dict(zip(snapshot.names, evidence.thresholds.tolist(), strict=True)),
-        vector=evidence.vector,
     )
