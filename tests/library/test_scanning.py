@@ -8,7 +8,7 @@ from PIL import Image
 from eigenfaces import EigenfacesError, Gallery, Library
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.library import scanning, survey
-from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.catalogue import Catalogue
 from tests.library.exiftool import write_regions
 from tests.library.roll import HEIGHT, TILE, each
 
@@ -129,7 +129,7 @@ def test_bad_files_are_named_and_the_rest_is_scanned(roll, tmp_path):
 
 
 def test_a_face_takes_a_few_kilobytes_and_damage_changes_no_name(named):
-    face, kind = named.face("Ada-0").id, Keeper(named.gallery.writer).packer().kind
+    face, kind = named.face("Ada-0").id, Catalogue(named.gallery.writer).packer().kind
     with named.gallery.writer.database.read() as records:
         [content] = records.collection.features([face], kind).values()
     assert len(content) + len(named.library.thumbnails([face])[face]) <= 4250

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from eigenfaces.errors import InputError
-from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit, unfitted_on_failure
+from eigenfaces.estimators.validation import finite_result, rows_like_fitted, rows_to_fit, unfitted_on_failure
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.neighbours import group_distances
 from eigenfaces.linalg.solve import fit_with_weights
@@ -35,7 +35,7 @@ class NearestClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def distances(self, X: Any) -> np.ndarray:
         """The distances (n, classes) to each of `classes_`."""
-        return measured(self._distances, rows_like_fitted(self, X))
+        return finite_result(self._distances, rows_like_fitted(self, X))
 
     def predict(self, X: Any) -> np.ndarray:
         nearest = self.distances(X).argmin(axis=1)

@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from eigenfaces.errors import InputError
-from eigenfaces.estimators.validation import measured, rows_like_fitted, rows_to_fit, unfitted_on_failure
+from eigenfaces.estimators.validation import finite_result, rows_like_fitted, rows_to_fit, unfitted_on_failure
 from eigenfaces.linalg.choice import Components, checked_components
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.linalg.solve import fit_eigenspace, fit_with_weights
@@ -71,7 +71,7 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def transform(self, X: Any) -> np.ndarray:
         """The weights (n, k)."""
         rows = rows_like_fitted(self, X)
-        return self._scaled(measured(self._space.project, rows))
+        return self._scaled(finite_result(self._space.project, rows))
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """The rows (n, d) that weights (n, k) stand for, or one row (d,) for weights (k,)."""
@@ -88,7 +88,7 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def residual(self, X: Any) -> np.ndarray:
         """Each image's distance (n,) from the face space."""
         rows = rows_like_fitted(self, X)
-        return measured(self._space.residual, rows)
+        return finite_result(self._space.residual, rows)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -107,10 +107,8 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         request, most = self._request(), min(space.count, len(space.mean))
         if isinstance(request, int) and (missing := min(request, most) - len(space.basis)):
             # Scripts reshape `components_` by the count that they asked for.
-            basis, values = (
-                np.pad(space.basis, ((0, missing), (0, 0))),
-                np.pad(space.eigenvalues, (0, missing)),
-            )
+            basis = np.pad(space.basis, ((0, missing), (0, 0)))
+            values = np.pad(space.eigenvalues, (0, missing))
             space = replace(space, basis=basis, eigenvalues=values)
         self._space = space
         self.mean_, self.components_, self.n_components_ = space.mean, space.basis, len(space.basis)

@@ -71,10 +71,8 @@ class SubspaceClassifier(NearestClassifier):
             for each, space in zip(images, known, strict=True)
         ]
         self._images, self._spaces = images, spaces
-        self.means_, self.bases_ = (
-            np.array([space.mean for space in spaces]),
-            [space.basis for space in spaces],
-        )
+        self.means_ = np.array([space.mean for space in spaces])
+        self.bases_ = [space.basis for space in spaces]
         self.n_components_: int = rank
         self._origin = self.means_.mean(axis=0)  # measuring from near the data keeps float32 accurate
         self._flats = Templates.stack(

@@ -37,7 +37,7 @@ def rows_to_fit(estimator: Any, X: Any) -> np.ndarray:
 
 
 def rows_like_fitted(estimator: Any, X: Any) -> np.ndarray:
-    """Rows (n, d) that agree with those of the fit. Pass them through `measured`, which refuses NaN."""
+    """Rows (n, d) that agree with those of the fit. Pass them through `finite_result`, which refuses NaN."""
     if not hasattr(estimator, "image_shape_"):
         raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
     X, shape = _flattened(X)
@@ -54,7 +54,7 @@ def rows_like_fitted(estimator: Any, X: Any) -> np.ndarray:
     return validate_data(estimator, X, reset=False, ensure_all_finite=False)
 
 
-def measured(measure: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+def finite_result(measure: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
     """`measure(rows)`. NaN and infinity spread to the result, which is much smaller to search."""
     with np.errstate(invalid="ignore", over="ignore"):
         result = measure(rows)

@@ -56,11 +56,9 @@ def evaluate_pairs(
     contenders = Contenders.of(methods, features, components, crops, photos, size, false_accept_rate)
     pictures, folds = _read(pairs, folder)
     setups, notes = contenders.for_pictures([pictures[index] for index in _pictures(folds[-1])])
-    tallies, failures, duplicates = (
-        [Tally(each.settings) for each in setups],
-        list[Failure](),
-        DuplicateFinder(),
-    )
+    tallies = [Tally(each.settings) for each in setups]
+    failures = list[Failure]()
+    duplicates = DuplicateFinder()
     cuts = usable(cut_all(pictures, setups, progress).probes, range(len(pictures)), failures)
     readable = [[pair for pair in part if pair.first in cuts and pair.second in cuts] for part in folds]
     for fold, tested in enumerate(readable):
@@ -82,10 +80,8 @@ def evaluate_pairs(
             scorer, same = _fit(people, setup), np.array([pair.same for pair in tuning])
             threshold = best_threshold(_scores(scorer, setup.extractor, tuning, cuts), same)
             _record(tally, tested, cuts, _scores(scorer, setup.extractor, tested, cuts), threshold, fold + 1)
-            tally.components, tally.is_promised = (
-                max(tally.components, _components(scorer, setup, people)),
-                False,
-            )
+            tally.components = max(tally.components, _components(scorer, setup, people))
+            tally.is_promised = False
     results = tuple(tally.verification() for tally in tallies)
     rate, trials = tallies[0].settings.false_accept_rate, results[0].trials
     others = len(tallies[0].strangers)

@@ -6,19 +6,18 @@ import numpy as np
 
 from eigenfaces.calibration.decision import decide
 from eigenfaces.errors import InputError
+from eigenfaces.evaluation import notes
 from eigenfaces.evaluation.cutting import Cut, Cuts, stacked, usable
 from eigenfaces.evaluation.duplicates import DuplicateFinder
 from eigenfaces.evaluation.enrolment import People, admitted, enrol, faces_of
 from eigenfaces.evaluation.metrics import ranks_of
-from eigenfaces.evaluation.results import Duplicate, Evaluation, Result, Trial
+from eigenfaces.evaluation.results import Evaluation, Trial
 from eigenfaces.evaluation.splits import Splits
 from eigenfaces.evaluation.tally import Tally, over_repeats, titles_of
-from eigenfaces.methods import METHODS
 from eigenfaces.models.scorer import BATCH
 from eigenfaces.recognition.setup import Setup
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.inputs import Failure, Input
-from eigenfaces.wording import listed
 
 DEFAULT_RANK = 5
 # Past this many impostor scores, a seeded sample of them draws the ROC curve.
@@ -45,7 +44,7 @@ def run_splits(
         probes = [cut for cut in asked if cut.digest not in seen]
         # Somebody whose pictures all failed to enrol is missed, not a stranger.
         members = {inputs[index].label for index in splits.enrolled(fold)}
-        share = _MOST_IMPOSTORS / (len(members) * len(plan[first]) * np.count_nonzero(splits.turns >= 0))
+        share = _MOST_IMPOSTORS / (len(members) * len(plan[first]) * np.count_nonzero(splits.probe_fold >= 0))
         for setup, own in zip(setups, tallies, strict=True):
             if progress:
                 progress("Evaluating", done, total)
@@ -54,8 +53,8 @@ def run_splits(
             if probes:
                 _ask(own[first][repeat], setup, people, probes, members, fold + 1, share)
             done += 1
-    if not all(tally.own for repeats in tallies[0].values() for tally in repeats):
-        cause = _why_none(failures, duplicates.found)
+    if not all(tally.members for repeats in tallies[0].values() for tally in repeats):
+        cause = notes.why_none_left(failures, duplicates.found)
         raise InputError(f"no picture of an enrolled person is left to test: {cause}")
     results = tuple(
         over_repeats(repeats, rank, first if len(plan) > 1 else None)
@@ -66,7 +65,7 @@ def run_splits(
     promised = rate if all(result.promised_rate for result in results) else None
     tally, (splits, *_) = next(iter(tallies[0].values()))[0], next(iter(plan.values()))
     return Evaluation(
-        _protocol(plan, tally),
+        notes.protocol(plan, tally),
         framing.describe() if framing else "vectors",
         promised,
         results,
@@ -74,9 +73,9 @@ def run_splits(
         tuple(duplicates.found),
         tuple(dict.fromkeys(failures)),
         (
-            *_component_notes(setups),
-            *_rate_notes(results, tally, rate),
-            *_count_notes(tally, duplicates.found, inputs, splits),
+            *notes.on_components(setups),
+            *notes.on_rates(results, tally, rate),
+            *notes.on_counts(tally, duplicates.found, inputs, splits),
         ),
     )
 
@@ -131,57 +130,3 @@ def _ask(
         tally.trials.append(trial)
         if not trial.is_stranger:
             tally.genuine.append(genuine)
-
-
-def _protocol(plan: Mapping[int | None, Sequence[Splits]], tally: Tally) -> str:
-    first, repeats = next(iter(plan.items()))
-    text, strangers = repeats[0].description, len(tally.strangers)
-    counts = f"people {tally.people:,}, probes {len(tally.own):,}, strangers' pictures {strangers:,}"
-    if len(plan) > 1:
-        text, counts = text.replace(str(first), " or ".join(map(str, plan)), 1), f"with {first}: {counts}"
-    return f"{text}{f', repeated {len(repeats)} times' * (len(repeats) > 1)} ({counts})"
-
-
-def _why_none(failures: Sequence[Failure], duplicates: Collection[Duplicate]) -> str:
-    if copy := next((duplicate for duplicate in duplicates if duplicate.exact), None):
-        return f"the probes are duplicates of enrolled pictures, as {copy.probe} is of {copy.enrolled}"
-    if failures:
-        return failures[0].message
-    return "somebody needs two pictures under one label, one to enrol and one to recognise"
-
-
-def _component_notes(setups: Sequence[Setup]) -> Iterator[str]:
-    for method in dict.fromkeys(str(setup.settings.method) for setup in setups):
-        if note := METHODS[method].scorer_class().lesson.components:
-            yield f"The components of {method} are those{note.removeprefix(',')}."
-
-
-def _rate_notes(results: Sequence[Result], tally: Tally, rate: float) -> Iterator[str]:
-    if unpromised := [result.title for result in results if not result.promised_rate]:
-        yield f"Too few people are enrolled for {listed(unpromised, 5)} to promise any false-accept rate."
-    if not (strangers := len(tally.strangers)):
-        yield "No strangers were tested: give some with --strangers, or keep people out with --hold-out."
-    elif strangers * rate < 1:
-        yield f"{strangers:,} pictures of strangers are too few to measure a rate of {100 * rate:g}%."
-
-
-def _count_notes(
-    tally: Tally, duplicates: Collection[Duplicate], inputs: Sequence[Input], splits: Splits
-) -> Iterator[str]:
-    counts = {
-        "Probes in which no face was found count as misses": sum(not each.nearest for each in tally.own),
-        "Strangers in which no face was found count as refused": sum(
-            not each.nearest for each in tally.strangers
-        ),
-        "Probes of people with no picture that could be enrolled count as misses": sum(
-            bool(each.nearest) and not each.rank for each in tally.own
-        ),
-        "Probes that are exact copies of an enrolled picture are left out": len(
-            {each.probe for each in duplicates if each.exact}
-        ),
-    }
-    yield from (f"{text}: {count:,}." for text, count in counts.items() if count)
-    intended = {inputs[index].label for index in splits.strangers}
-    if unmatched := {str(each.probe.label) for each in tally.strangers if each.probe.label not in intended}:
-        example = min(unmatched)
-        yield f"Labels with no picture to enrol count as strangers: {len(unmatched):,}, such as {example}."

@@ -15,48 +15,48 @@ _ALWAYS_ENROLLED = -1
 
 @dataclass(frozen=True, eq=False)
 class Splits:
-    """Picture i is a probe in fold `turns[i]`, and is enrolled in the others if `enrollable[i]`."""
+    """Picture i is a probe in fold `probe_fold[i]`, and is enrolled in the others if `enrollable[i]`."""
 
-    turns: np.ndarray
+    probe_fold: np.ndarray
     enrollable: np.ndarray
     description: str
     strangers: Sequence[int] = ()
 
     @property
     def folds(self) -> int:
-        return int(self.turns.max()) + 1
+        return int(self.probe_fold.max()) + 1
 
     def enrolled(self, fold: int) -> list[int]:
-        return np.flatnonzero(self.enrollable & (self.turns != fold)).tolist()
+        return np.flatnonzero(self.enrollable & (self.probe_fold != fold)).tolist()
 
     def probes(self, fold: int) -> list[int]:
-        return np.flatnonzero(self.turns == fold).tolist()
+        return np.flatnonzero(self.probe_fold == fold).tolist()
 
     def with_strangers(self, is_stranger: np.ndarray) -> "Splits":
         """Insert pictures that are never enrolled where this mask is true, dealt out over the folds."""
-        turns, enrollable = np.empty(len(is_stranger), int), np.zeros(len(is_stranger), bool)
-        turns[~is_stranger], enrollable[~is_stranger] = self.turns, self.enrollable
-        turns[is_stranger] = np.arange(is_stranger.sum()) % max(1, self.folds)
-        return Splits(turns, enrollable, self.description, np.flatnonzero(is_stranger).tolist())
+        probe_fold, enrollable = np.empty(len(is_stranger), int), np.zeros(len(is_stranger), bool)
+        probe_fold[~is_stranger], enrollable[~is_stranger] = self.probe_fold, self.enrollable
+        probe_fold[is_stranger] = np.arange(is_stranger.sum()) % max(1, self.folds)
+        return Splits(probe_fold, enrollable, self.description, np.flatnonzero(is_stranger).tolist())
 
 
 def given(enrolled: int, probes: int) -> Splits:
     """The first pictures are enrolled and the rest are probes."""
-    turns = np.repeat([_ALWAYS_ENROLLED, 0], [enrolled, probes])
-    return Splits(turns, turns != 0, "Given lists")
+    probe_fold = np.repeat([_ALWAYS_ENROLLED, 0], [enrolled, probes])
+    return Splits(probe_fold, probe_fold != 0, "Given lists")
 
 
 def first_n(labels: Sequence[str], count: int, seed: int | None = None) -> Splits:
     """Enrol each person's first pictures: in the source's order or, with a seed, after a shuffle."""
-    turns, random = np.zeros(len(labels), int), np.random.default_rng(seed)
+    probe_fold, random = np.zeros(len(labels), int), np.random.default_rng(seed)
     for own in _by_person(labels):
-        turns[(own if seed is None else random.permutation(own))[:count]] = _ALWAYS_ENROLLED
-    if turns.all():
+        probe_fold[(own if seed is None else random.permutation(own))[:count]] = _ALWAYS_ENROLLED
+    if probe_fold.all():
         raise InputError(
             f"nobody has more than {count} pictures, so none is left to test; enrol fewer (--first)"
         )
     which = "The first" if seed is None else "A random"
-    return Splits(turns, turns != 0, f"{which} {count} of each person's pictures enrolled")
+    return Splits(probe_fold, probe_fold != 0, f"{which} {count} of each person's pictures enrolled")
 
 
 def k_fold(labels: Sequence[str], count: int, seed: int) -> Splits:
@@ -65,10 +65,10 @@ def k_fold(labels: Sequence[str], count: int, seed: int) -> Splits:
         raise InputError(
             f"{count} folds need as many pictures, but there are {len(labels)}; use fewer (--folds)"
         )
-    random, turns = np.random.default_rng(seed), np.empty(len(labels), int)
+    random, probe_fold = np.random.default_rng(seed), np.empty(len(labels), int)
     dealt = np.concatenate([random.permutation(own) for own in _by_person(labels)])
-    turns[dealt] = np.arange(len(labels)) % count
-    return Splits(turns, np.ones(len(labels), bool), f"{count}-fold cross-validation, seed {seed}")
+    probe_fold[dealt] = np.arange(len(labels)) % count
+    return Splits(probe_fold, np.ones(len(labels), bool), f"{count}-fold cross-validation, seed {seed}")
 
 
 def leave_one_out(labels: Sequence[str]) -> Splits:

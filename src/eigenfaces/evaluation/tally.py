@@ -30,7 +30,8 @@ class Tally:
     is_promised: bool = True
 
     @property
-    def own(self) -> list[Trial]:
+    def members(self) -> list[Trial]:
+        """The trials of enrolled people."""
         return [trial for trial in self.trials if not trial.is_stranger]
 
     @property
@@ -38,39 +39,39 @@ class Tally:
         return [trial for trial in self.trials if trial.is_stranger]
 
     def identification(self, rank: int) -> Result:
-        own, strangers = self.own, self.strangers
+        members, strangers = self.members, self.strangers
         figures = {
-            "rank_1": _share(own, lambda trial: trial.rank == 1),
-            f"rank_{rank}": _share(own, lambda trial: trial.rank is not None and trial.rank <= rank),
-            "identified_at_rate": self._at_rate(),
-            "known_right": _share(own, lambda trial: trial.is_right),
-            "known_wrong": _share(own, lambda trial: trial.outcome == "known" and not trial.is_right),
+            "rank_1": _share(members, lambda trial: trial.rank == 1),
+            f"rank_{rank}": _share(members, lambda trial: trial.rank is not None and trial.rank <= rank),
+            "identified_at_rate": self._right_at_rate(),
+            "known_right": _share(members, lambda trial: trial.is_right),
+            "known_wrong": _share(members, lambda trial: trial.outcome == "known" and not trial.is_right),
             "strangers_named": _share(strangers, lambda trial: not trial.is_right),
             "not_a_face": _share(self.trials, lambda trial: trial.outcome == "not_a_face"),
         }
-        places = np.bincount([trial.rank or 0 for trial in own], minlength=self.people + 1)
-        return self._result(figures, np.cumsum(places[1:]) / len(own))
+        places = np.bincount([trial.rank or 0 for trial in members], minlength=self.people + 1)
+        return self._result(figures, np.cumsum(places[1:]) / len(members))
 
     def verification(self) -> Result:
         figures = {
             "accuracy": _share(self.trials, lambda trial: trial.is_right),
-            "verified_at_rate": self._at_rate(),
+            "verified_at_rate": self._right_at_rate(),
             "not_a_face": _share(self.trials, lambda trial: trial.outcome == "not_a_face"),
         }
         return self._result(figures, np.empty(0))
 
-    def _at_rate(self) -> Estimate | None:
-        own, strangers = self.own, self.strangers
-        if not (own and strangers):
+    def _right_at_rate(self) -> Estimate | None:
+        members, strangers = self.members, self.strangers
+        if not (members and strangers):
             return None
-        right = np.where([trial.is_nearest_right for trial in own], scores_of(own), -np.inf)
+        right = np.where([trial.is_nearest_right for trial in members], _scores(members), -np.inf)
         rate = self.settings.false_accept_rate
-        return share_at_rate(right, _people(own), scores_of(strangers), _people(strangers), rate)
+        return share_at_rate(right, _people(members), _scores(strangers), _people(strangers), rate)
 
     def _result(self, figures: dict[str, Estimate | None], ranks: np.ndarray) -> Result:
         genuine, impostor = np.array(self.genuine), np.concatenate([np.empty(0), *self.impostor])
         roc = roc_curve(genuine, impostor) if len(genuine) and len(impostor) else None
-        figures["equal_error_rate"] = equal_error_rate(roc, genuine, _people(self.own)) if roc else None
+        figures["equal_error_rate"] = equal_error_rate(roc, genuine, _people(self.members)) if roc else None
         return Result(
             str(self.settings.method),
             self.settings.components,
@@ -126,7 +127,7 @@ def titles_of(results: Sequence[Result], rate: float, promised: float | None = N
     return {key: titles.get(key, f"Among the nearest {key.removeprefix('rank_')}") for key in keys}
 
 
-def scores_of(trials: Sequence[Trial]) -> np.ndarray:
+def _scores(trials: Sequence[Trial]) -> np.ndarray:
     return np.array([-np.inf if trial.score is None else trial.score for trial in trials])
 
 

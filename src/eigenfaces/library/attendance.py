@@ -14,6 +14,7 @@ from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.gallery import Gallery
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.video import is_clip
+from eigenfaces.models.clustering import UNGROUPED
 from eigenfaces.recognition.grouping import POOR, group_faces
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import close_rate
@@ -61,12 +62,8 @@ class Attendance:
         writer = csv.writer(text := io.StringIO())
         writer.writerow(Row._fields)
         for name, status, score, file, time in self.rows:
-            numbers = [
-                None if value is None else round(value, digits) for value, digits in ((score, 4), (time, 2))
-            ]
-            writer.writerow(
-                [spreadsheet_text(name), status, numbers[0], spreadsheet_text(file or ""), numbers[1]]
-            )
+            name, file = spreadsheet_text(name), spreadsheet_text(file or "")
+            writer.writerow([name, status, score and round(score, 4), file, time and round(time, 2)])
         return text.getvalue()
 
     def to_csv_bytes(self) -> bytes:
@@ -131,10 +128,8 @@ def roll_call(snapshot: Snapshot, matches: Sequence[Match], tracks: "Sequence[Tr
         if not _STRANGER.fullmatch(name)
     }
     evidence = {}
-    for index in sorted(
-        range(len(sightings)), key=lambda at: (bool(sightings[at].name), sightings[at].score)
-    ):
-        seen = sightings[index]
+    # From the weakest sighting to the strongest, so that each person's row ends with their best.
+    for index, seen in sorted(enumerate(sightings), key=lambda each: (bool(each[1].name), each[1].score)):
         if (name := seen.name or seen.close_to) and name in rows:
             rows[name] = Row(name, "present" if seen.name else "unsure", seen.score, seen.file, seen.time)
             evidence[name] = index
@@ -170,13 +165,9 @@ def _count_others(snapshot: Snapshot, sightings: Sequence[_Sighting], members: s
     widths = detected_widths([seen.face for seen in sightings])
     groups = group_faces(extractor, np.array(features), np.array(photos), widths, caution=0).tolist()
     with_members = {groups[index] for index in members if groups[index] >= 0}
-    others = [
-        index for index, label in enumerate(groups) if index not in members and label not in with_members
-    ]
-    clear = [index for index in others if groups[index] != POOR]
-    return len({groups[index] if groups[index] >= 0 else -1 - index for index in clear}), len(others) - len(
-        clear
-    )
+    others = [group for index, group in enumerate(groups) if not (index in members or group in with_members)]
+    visitors = len({group for group in others if group >= 0}) + others.count(UNGROUPED)
+    return visitors, others.count(POOR)
 
 
 def _clips_in(source: Any) -> Iterator[str]:

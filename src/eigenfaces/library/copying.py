@@ -30,7 +30,10 @@ def gather_photos(
     progress: Progress | None = None,
 ) -> Gathered:
     """Put each file into `folder` once, with its date. A name that is taken gets a number."""
-    folder, sources, result, names = Path(folder), list(dict.fromkeys(files)), Gathered(), FreeNames()
+    folder = Path(folder)
+    sources = list(dict.fromkeys(files))
+    result = Gathered()
+    names = FreeNames()
     try:
         with staging_folder(folder) as staging:
             for done, source in enumerate(map(Path, sources), 1):

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenfaces.calibration.quality import flaws
 from eigenfaces.errors import InputError
-from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.catalogue import Catalogue
 from eigenfaces.library.sidecars import stamp
 from eigenfaces.recognition.reading import Reader, Reading
 from eigenfaces.runtime.parallel import ordered_map
@@ -20,7 +20,7 @@ from eigenfaces.store.collection import StoredFace
 
 MOST_ENROLLED = 10
 _MOST_COMPARED = 1000
-# Only this share of the faces, those nearest their mean, is drawn on. A wrong one would lie among the rest.
+# Examples come from this share of the faces, those nearest their mean. Somebody else's would lie further out.
 _CENTRAL_SHARE = 0.8
 
 
@@ -31,10 +31,10 @@ class Example(NamedTuple):
     reading: Reading
 
 
-def varied_faces(keeper: Keeper, faces: Sequence[StoredFace], name: str) -> list[StoredFace]:
+def varied_faces(catalogue: Catalogue, faces: Sequence[StoredFace], name: str) -> list[StoredFace]:
     """Clear, typical faces that differ from each other, and that do not have the name yet."""
-    packer, faces = keeper.packer(), thinned(list(faces), _MOST_COMPARED)
-    with keeper.writer.database.read() as records:
+    packer, faces = catalogue.packer(), thinned(list(faces), _MOST_COMPARED)
+    with catalogue.database.read() as records:
         contents = records.collection.features([face.id for face in faces], packer.kind)
         person = records.person(name)
     if not (faces := [face for face in faces if face.id in contents]):
@@ -58,10 +58,10 @@ def varied_faces(keeper: Keeper, faces: Sequence[StoredFace], name: str) -> list
     return chosen
 
 
-def cut_faces(keeper: Keeper, faces: Sequence[StoredFace]) -> list[Example]:
+def cut_faces(catalogue: Catalogue, faces: Sequence[StoredFace]) -> list[Example]:
     """The faces as `enroll` would cut them from their photos, or from their thumbnails if those are away."""
-    packer, sources = keeper.packer(), {}
-    with keeper.writer.database.read() as records:
+    packer, sources = catalogue.packer(), {}
+    with catalogue.database.read() as records:
         photos = records.collection.photos
         for face in faces:
             stamps = {path: file.stamp for path in photos.paths(face.photo) if (file := photos.file(path))}

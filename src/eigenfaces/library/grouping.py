@@ -75,7 +75,9 @@ def group(
     sources: Images, *, crops: bool = False, photos: bool = False, progress: Progress | None = None
 ) -> Grouping:
     """Sort the faces of pictures, folders and lists into people. Any labels are ignored."""
-    inputs, grouping, settings = in_order(sources), Grouping(), Settings(mode=chosen_mode(crops, photos))
+    inputs = in_order(sources)
+    grouping = Grouping()
+    settings = Settings(mode=chosen_mode(crops, photos))
     _check_count(len(inputs), "pictures")
     if not (sample := sample_pictures(inputs)):
         # No picture opens, so any framing will do to report why.

@@ -11,8 +11,8 @@ from eigenfaces.gallery import Gallery
 from eigenfaces.gallery.change import person_named
 from eigenfaces.imaging.decode import read_picture_file
 from eigenfaces.library import edits
-from eigenfaces.library.edits import Edit
-from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.assigning import Edit
+from eigenfaces.library.catalogue import Catalogue
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.store.collection import NO_GROUP, StoredFace
 from eigenfaces.store.collection_photos import photo_digest
@@ -75,7 +75,7 @@ class Library:
     """The scanned photos of a gallery. Safe to share between threads, as the gallery is."""
 
     def __init__(self, gallery: Gallery) -> None:
-        self._keeper, self._database = Keeper(gallery.writer), gallery.writer.database
+        self._catalogue, self._database = Catalogue(gallery.writer), gallery.writer.database
 
     def scan(
         self,
@@ -89,11 +89,11 @@ class Library:
 
         folders = [folders] if isinstance(folders, str | os.PathLike) else folders
         patterns = [exclude] if isinstance(exclude, str) else list(exclude)
-        return scan(self._keeper, [os.path.realpath(folder) for folder in folders], patterns, progress)
+        return scan(self._catalogue, [os.path.realpath(folder) for folder in folders], patterns, progress)
 
     def overview(self, *, progress: Progress | None = None) -> Overview:
         self._update_groups(progress)
-        with self._keeper.current() as records:
+        with self._catalogue.current() as records:
             collection, names = records.collection, records.names()
             people = [PersonFaces(names[person], *rest) for person, *rest in collection.people()]
             groups = list(map(Group._make, collection.groups()))
@@ -102,7 +102,7 @@ class Library:
     def unnamed(self, *, progress: Progress | None = None) -> list[UnnamedGroup]:
         """The groups of faces that nobody enrolled accounts for, the largest first."""
         self._update_groups(progress)
-        with self._keeper.current() as records:
+        with self._catalogue.current() as records:
             groups = {
                 group.id: records.collection.unnamed_in(group.id) for group in records.collection.groups()
             }
@@ -112,7 +112,7 @@ class Library:
         """These people's faces in the photos that show all of them, by file."""
         if not names:
             raise InputError("say whom to find")
-        with self._keeper.current(progress) as records:
+        with self._catalogue.current(progress) as records:
             people = dict.fromkeys(person_named(records, name) for name in names)
             each = [records.collection.faces_of(person) for person in people]
             shared = set.intersection(*({face.photo for face in faces} for faces in each))
@@ -128,15 +128,16 @@ class Library:
         if offset < 0 or (limit or 0) < 0:
             raise InputError("the offset and the limit cannot be negative")
         page = offset, -1 if limit is None else limit
-        with self._keeper.current() as records:
+        with self._catalogue.current() as records:
             if name is not None:
                 return _described(records, records.collection.faces_of(person_named(records, name), *page))
-            is_group = group is not None and NO_GROUP < group < 2**63
-            return _described(records, records.collection.unnamed_in(group or 0, *page) if is_group else [])
+            if group is None or group <= NO_GROUP:
+                return []
+            return _described(records, records.collection.unnamed_in(group, *page))
 
     def faces_in(self, photo: str | os.PathLike[str]) -> list[ScannedFace]:
         """The faces of a scanned photo, the largest first."""
-        with self._keeper.current() as records:
+        with self._catalogue.current() as records:
             photos, path = records.collection.photos, Path(photo).absolute()
             # A scan follows the links below its folder, and keeps their names.
             spellings = [parent.resolve() / path.relative_to(parent) for parent in (path, *path.parents)]
@@ -145,13 +146,13 @@ class Library:
             return _described(records, records.collection.faces_in(file.photo))
 
     def face(self, face: int) -> ScannedFace:
-        with self._keeper.current() as records:
+        with self._catalogue.current() as records:
             return _described(records, edits.faces_with_ids(records.collection, [face]))[0]
 
     def thumbnails(self, faces: Iterable[int]) -> dict[int, bytes]:
         """A small JPEG of each of these faces that is still there."""
         with self._database.read() as records:
-            found = {face: records.collection.thumbnail(face) for face in faces if 0 < face < 2**63}
+            found = {face: records.collection.thumbnail(face) for face in faces}
         return {face: jpeg for face, jpeg in found.items() if jpeg}
 
     def read_photo(self, face: int) -> bytes:
@@ -167,38 +168,38 @@ class Library:
 
     def name(self, group: int, name: str, *, progress: Progress | None = None) -> Edit:
         """Give a group's faces to a new or enrolled person, and enrol a varied few of them."""
-        return edits.name_group(self._keeper, group, name, progress)
+        return edits.name_group(self._catalogue, group, name, progress)
 
     def confirm(self, faces: Iterable[int], name: str) -> Edit:
         """Say that these faces are a new or enrolled person's. A few unrecognised ones are enrolled."""
-        return edits.confirm(self._keeper, faces, name)
+        return edits.confirm(self._catalogue, faces, name)
 
     def reject(self, faces: Iterable[int], name: str) -> Edit:
         """Say that these faces are not this person's. Pictures that were enrolled from them are removed."""
-        return edits.reject(self._keeper, faces, name)
+        return edits.reject(self._catalogue, faces, name)
 
     def ungroup(self, faces: Iterable[int]) -> Edit:
         """Keep these faces out of every group. They can still be recognised."""
-        return edits.ungroup(self._keeper, faces)
+        return edits.ungroup(self._catalogue, faces)
 
     def undo(self, edit: Edit) -> None:
         """Take back what `name`, `confirm`, `reject` or `ungroup` did."""
-        edits.undo(self._keeper, edit)
+        edits.undo(self._catalogue, edit)
 
     def tag(self, *, progress: Progress | None = None) -> "TagReport":
         """Write the names into an XMP sidecar beside each photo."""
         from eigenfaces.library.tagging import tag
 
-        return tag(self._keeper, progress)
+        return tag(self._catalogue, progress)
 
     def revision(self) -> int:
         """A number that differs after any change to the gallery, while it stays open."""
         return self._database.version()
 
     def _update_groups(self, progress: Progress | None) -> None:
-        from eigenfaces.library.groups import update_groups
+        from eigenfaces.library.unnamed_groups import update_groups
 
-        update_groups(self._keeper, progress)
+        update_groups(self._catalogue, progress)
 
 
 def _described(records: Records, faces: Sequence[StoredFace]) -> list[ScannedFace]:

@@ -2,23 +2,20 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from eigenfaces.errors import InputError, MissingExtraError
 from eigenfaces.gallery.enrolment import set_up_for_photos
 from eigenfaces.imaging.decode import read_picture_file
-from eigenfaces.imaging.thumbnails import read_jpeg
-from eigenfaces.library.areas import area_of, stored_size
-from eigenfaces.library.edits import enrol_tags
-from eigenfaces.library.keeper import Keeper
-from eigenfaces.library.sidecars import explained, read_sidecar
+from eigenfaces.library.catalogue import Catalogue
+from eigenfaces.library.edited_photos import carry_over_verdicts, erase_forgotten
+from eigenfaces.library.sidecars import read_sidecar
 from eigenfaces.library.survey import Survey, Task, survey
+from eigenfaces.library.tag_import import enrol_tags, offer_tags
 from eigenfaces.library.xmp import Packet
 from eigenfaces.recognition.reading import Reader
 from eigenfaces.recognition.scanned_faces import FacePacker, PackedFace
@@ -31,10 +28,6 @@ from eigenfaces.store.collection_photos import Geometry, PhotoFile, photo_digest
 _COMMIT_SECONDS = 2.0
 # A missing photo's faces are hidden at once but kept this long, in case it turns up in another folder.
 _GRACE_SECONDS = 30 * 24 * 3600
-# The thumbnails of one face before and after an edit of its photo correlate at least so well.
-_SAME_SHOT = 0.93
-# A forgotten face has no thumbnail, so its boxes must overlap this much.
-_SAME_PLACE = 0.9
 
 
 @dataclass
@@ -63,15 +56,15 @@ class _Result(NamedTuple):
     digest: bytes = b""
     geometry: Geometry | None = None
     faces: Sequence[PackedFace] = ()
-    packets: Sequence[tuple[str, Packet]] = ()  # with their files, the weightiest first
+    packets: Sequence[tuple[str, Packet]] = ()  # with their files, the most trusted first
     notes: Sequence[str] = ()
     problem: str | None = None
 
 
 def scan(
-    keeper: Keeper, folders: Sequence[str], exclude: Sequence[str], progress: Progress | None
+    catalogue: Catalogue, folders: Sequence[str], exclude: Sequence[str], progress: Progress | None
 ) -> ScanReport:
-    with keeper.writer.database.read() as records:
+    with catalogue.database.read() as records:
         known = records.collection.photos.files()
     found = survey(folders, exclude, known, progress)
     report = ScanReport(
@@ -79,22 +72,22 @@ def scan(
     )
     copies = []
     if found.tasks:
-        report.notice = set_up_for_photos(keeper.writer)
-        intake = _Intake(keeper, report)
-        intake.take(found.tasks, progress)
-        copies = intake.copies
-    _finish(keeper, found, copies, report)
-    report.tagged = enrol_tags(keeper, report.notes, progress)
-    keeper.catch_up(progress)
+        report.notice = set_up_for_photos(catalogue.writer)
+        reader = _PhotoReader(catalogue, report)
+        reader.take(found.tasks, progress)
+        copies = reader.copies
+    _finish(catalogue, found, copies, report)
+    report.tagged = enrol_tags(catalogue, report.notes, progress)
+    catalogue.update_names(progress)
     return report
 
 
-class _Intake:
+class _PhotoReader:
     """Reads files on threads, and commits them every few seconds."""
 
-    def __init__(self, keeper: Keeper, report: ScanReport) -> None:
+    def __init__(self, catalogue: Catalogue, report: ScanReport) -> None:
         self.copies: list[int] = []  # the photos of new files whose content was known
-        self._database, self._report, self._packer = keeper.writer.database, report, keeper.packer()
+        self._database, self._report, self._packer = catalogue.database, report, catalogue.packer()
         self._reader = _reader_for(self._packer)
         with self._database.read() as records:
             self._digests = records.collection.photos.digests()
@@ -156,7 +149,7 @@ class _Intake:
         task, photos, report = result.task, collection.photos, self._report
         # Another scan may have stored or removed the file meanwhile.
         earlier = photos.file(task.path)
-        photo = earlier and earlier.photo if task.is_same_file else photos.with_digest(result.digest)
+        photo = (earlier and earlier.photo) if task.is_same_file else photos.with_digest(result.digest)
         is_copy = photo is not None
         if photo is None:
             if result.geometry is None:
@@ -169,14 +162,14 @@ class _Intake:
             report.changed += 1
             photos.mark_lost([earlier.photo], int(time.time()))
             if not is_copy:
-                report.faces -= _erase_again(collection, earlier.photo, photo)
-                _carry_over(collection, earlier.photo, photo)
+                report.faces -= erase_forgotten(collection, earlier.photo, photo)
+                carry_over_verdicts(collection, earlier.photo, photo)
         elif is_copy:
             self.copies.append(photo)
         else:
             report.added += 1
         if result.packets:
-            report.notes += _offer_tags(collection, photo, result.packets)
+            report.notes += offer_tags(collection, photo, result.packets)
 
     def _add_photo(self, collection: Collection, result: _Result, geometry: Geometry) -> int:
         photo = collection.add_photo(result.digest, geometry)
@@ -192,64 +185,9 @@ def _reader_for(packer: FacePacker) -> Reader:
     return Reader(packer.framing, packer.extractor, to_keep=packer.extractor.wants == "crop")
 
 
-def _erase_again(collection: Collection, earlier: int, photo: int) -> int:
-    """Remove the faces of an edited photo that lie just where forgotten ones did. Returns their number."""
-    erased = [area_of(box, collection.photos.geometry(earlier)) for box in collection.erased_boxes(earlier)]
-    geometry, count = collection.photos.geometry(photo), 0
-    for face in collection.faces_in(photo):
-        if any(area.overlap(area_of(face.box, geometry)) >= _SAME_PLACE for area in erased):
-            collection.remove_faces([face.id])
-            collection.note_erased(photo, face.box)
-            count += 1
-    return count
-
-
-def _carry_over(collection: Collection, earlier: int, photo: int) -> None:
-    """Keep the user's word on the faces of an edited photo. Boxes cannot tell an edit from a new photo."""
-
-    def thumbnails(of: int) -> Iterator[tuple[int, np.ndarray]]:
-        for face in collection.faces_in(of):
-            if thumbnail := collection.thumbnail(face.id):
-                image = np.atleast_3d(read_jpeg(thumbnail)).mean(axis=2).ravel()
-                yield face.id, (image - image.mean()) / (image.std() + 1e-6)
-
-    old = dict(thumbnails(earlier))
-    for face, image in thumbnails(photo):
-        alike = {other: (image * held).mean() for other, held in old.items() if held.shape == image.shape}
-        if alike and alike[best := max(alike, key=alike.__getitem__)] >= _SAME_SHOT:
-            collection.inherit(face, best)
-            del old[best]
-
-
-def _offer_tags(collection: Collection, photo: int, packets: Sequence[tuple[str, Packet]]) -> list[str]:
-    """Give each named region to the face that it overlaps most, unless a weightier packet named that face."""
-    geometry, notes, named = collection.photos.geometry(photo), [], set[int]()
-    areas = {face.id: area_of(face.box, geometry) for face in collection.faces_in(photo)}
-    for file, packet in packets:
-        try:
-            with explained(file):
-                regions = packet.given_regions(collection.signature(), stored_size(geometry))
-        except InputError as error:
-            notes.append(f"{error}; its names were not read")
-            continue
-        pairs = [
-            (region.area.overlap(area), face, region)
-            for region in regions
-            for face, area in areas.items()
-            if region.is_at(area)
-        ]
-        used = set()
-        for _, face, region in sorted(pairs, reverse=True):
-            if region not in used and face not in named:
-                collection.offer_tag(face, region.name)
-                named.add(face)
-            used.add(region)
-    return notes
-
-
-def _finish(keeper: Keeper, found: Survey, copies: Sequence[int], report: ScanReport) -> None:
+def _finish(catalogue: Catalogue, found: Survey, copies: Sequence[int], report: ScanReport) -> None:
     """Drop the files that are missing, now that every moved one has been met."""
-    database, now = keeper.writer.database, int(time.time())
+    database, now = catalogue.database, int(time.time())
     with database.read() as records:
         expired = records.collection.expired_photos(now - _GRACE_SECONDS)
     if not (report.added or report.changed or copies or found.missing or expired):

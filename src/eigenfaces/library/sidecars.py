@@ -30,9 +30,7 @@ class SidecarFinder:
                 names = (name for name in sorted(os.listdir(folder)) if name.lower().endswith(".xmp"))  # noqa: PTH208
                 self._folders[folder] = {name[: -len(".xmp")]: folder + name for name in names}
         by_stem, name = self._folders[folder], photo[len(folder) :]
-        return (
-            [by_stem[stem] for stem in (name, name.rpartition(".")[0]) if stem in by_stem] if by_stem else []
-        )
+        return [by_stem[stem] for stem in (name, name.rpartition(".")[0]) if stem in by_stem]
 
 
 def stamp(path: str) -> str:
@@ -58,7 +56,7 @@ def write_sidecar(path: str, packet: Packet, photo: str) -> None:
         target = Path(path).resolve()
         if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
             raise InputError("is read-only")
-        model = (target if target.exists() else Path(photo)).stat()
+        original = (target if target.exists() else Path(photo)).stat()
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=".eigenfaces-", suffix=".xmp")
         try:
             with os.fdopen(handle, "wb") as file:
@@ -67,9 +65,9 @@ def write_sidecar(path: str, packet: Packet, photo: str) -> None:
                 os.fsync(handle)
             # Some file systems have no modes, and only root may give a file away.
             with suppress(OSError, AttributeError):
-                Path(name).chmod(model.st_mode & 0o666 | stat.S_IWUSR)
-                shutil.chown(name, group=model.st_gid)
-                shutil.chown(name, user=model.st_uid)
+                Path(name).chmod(original.st_mode & 0o666 | stat.S_IWUSR)
+                shutil.chown(name, group=original.st_gid)
+                shutil.chown(name, user=original.st_uid)
             Path(name).replace(target)
         finally:
             Path(name).unlink(missing_ok=True)

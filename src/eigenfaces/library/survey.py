@@ -84,10 +84,10 @@ def survey(
 def check_folders(folders: Sequence[str], known: Mapping[str, PhotoFile]) -> None:
     """Refuse what is no folder, unless it was one at an earlier scan."""
     for folder in map(Path, folders):
-        if not (
-            folder.is_dir() or (not folder.exists() and any(_lies_in(path, [str(folder)]) for path in known))
-        ):
-            raise InputError(f"{folder}: {'is not a' if folder.exists() else 'there is no such'} folder")
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder}: is not a folder")
+        if not folder.exists() and not any(_lies_in(path, [str(folder)]) for path in known):
+            raise InputError(f"{folder}: there is no such folder")
 
 
 def _lies_in(path: str, places: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eigenfaces.errors import InputError
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.library.areas import area_of, stored_size
-from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.catalogue import Catalogue
 from eigenfaces.library.sidecars import SidecarFinder, explained, read_sidecar, stamp, write_sidecar
 from eigenfaces.library.xmp import Packet, Region
 from eigenfaces.runtime.parallel import ordered_map
@@ -42,15 +42,13 @@ class _Job(NamedTuple):
         return self.own_sidecar or f"{self.photo}.xmp"
 
 
-def tag(keeper: Keeper, progress: Progress | None) -> TagReport:
+def tag(catalogue: Catalogue, progress: Progress | None) -> TagReport:
     """Visits every photo with a sidecar too, since a name that was written there may have been withdrawn."""
-    database, report, finder = keeper.writer.database, TagReport(), SidecarFinder()
-    with keeper.current(progress) as records:
-        signature, photos, regions = (
-            records.collection.signature(),
-            records.collection.photos,
-            _regions(records),
-        )
+    database, report, finder = catalogue.database, TagReport(), SidecarFinder()
+    with catalogue.current(progress) as records:
+        signature = records.collection.signature()
+        photos = records.collection.photos
+        regions = _regions(records)
         files = [(path, file, photos.geometry(file.photo)) for path, file in photos.files().items()]
     jobs = [
         _Job(path, file.stamp, stored_size(geometry), regions.get(file.photo, {}), finder.sidecars_of(path))
@@ -105,7 +103,7 @@ def _tag(job: _Job, signature: str) -> list[Region] | None:
         cause = "has changed since the last scan" if now else "is missing, or its disk is unplugged"
         raise InputError(f"{job.photo}: {cause}")
     before = stamp(job.target)
-    # Programs read a new sidecar in place of what they read so far, so it starts as a copy of that.
+    # A new sidecar hides PHOTO.xmp and the photo's own XMP from other programs, so it starts as their copy.
     if job.own_sidecar or job.sidecars:
         packet = read_sidecar(job.own_sidecar or job.sidecars[0])
     else:

@@ -119,10 +119,8 @@ class Centred:
             rows = (tile for block in self.source.blocks(self.schedule) for tile in row_tiles(block, origin))
             whole, self.count = _triangle((np.insert(tile, 0, 1, axis=1) for tile in rows), width + 1)
             self.mean, uncentred, factor = origin + whole[0, 1:] / whole[0, 0], whole[:, 1:], whole[1:, 1:]
-        self.total, self.rounding = (
-            float(np.vdot(factor, factor)),
-            1e-26 * float(np.vdot(uncentred, uncentred)),
-        )
+        self.total = float(np.vdot(factor, factor))
+        self.rounding = 1e-26 * float(np.vdot(uncentred, uncentred))
         return factor
 
     @cached_property
@@ -210,7 +208,9 @@ def _weighted_sums(
 @np.errstate(over="ignore", invalid="ignore")
 def _scatter_times(vectors: np.ndarray, origin: np.ndarray, height: int, moments: bool, part: Part) -> Sums:
     """(Z @ vectors (d, b))ᵀ Z. With `moments`, also the count and the sum of Z's rows, and ‖Z‖²."""
-    product, sums, squares = np.zeros(vectors.shape[::-1], vectors.dtype), np.zeros(len(origin)), 0.0
+    product = np.zeros(vectors.shape[::-1], vectors.dtype)
+    sums = np.zeros(len(origin))
+    squares = 0.0
     for start in range(0, part.shape[0], height):
         block = part[start : start + height]
         weights = np.zeros((len(block), len(product)), vectors.dtype)
@@ -232,8 +232,6 @@ def _triangle(blocks: Iterable[np.ndarray], size: int) -> tuple[np.ndarray, int]
     """R of the QR factorisation of blocks (any, size), stacked, and the number of their rows."""
     factor, count = np.empty((0, size)), 0
     for block in blocks:
-        factor, count = (
-            np.asarray(np.linalg.qr(np.concatenate([factor, block]), mode="r")),
-            count + len(block),
-        )
+        factor = np.asarray(np.linalg.qr(np.concatenate([factor, block]), mode="r"))
+        count = count + len(block)
     return factor, count

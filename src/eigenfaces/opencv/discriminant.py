@@ -33,8 +33,8 @@ def fisher_directions(weights: np.ndarray, labels: np.ndarray) -> tuple[np.ndarr
         directions = discriminant(weights, labels, rank)
         return np.zeros(rank), directions / np.linalg.norm(directions, axis=0)
     whitening = vectors / np.sqrt(values)
-    _, roots, turns = np.linalg.svd(means @ whitening, full_matrices=False)
-    directions = whitening @ turns[:rank].T
+    _, singular, right_vectors = np.linalg.svd(means @ whitening, full_matrices=False)
+    directions = whitening @ right_vectors[:rank].T
 
     places = np.arange(rank)
     if people <= _MOST_PEOPLE:
@@ -45,7 +45,7 @@ def fisher_directions(weights: np.ndarray, labels: np.ndarray) -> tuple[np.ndarr
     null = np.eye(width)[0] - directions @ (within[0] @ directions)
     order = np.argsort([*places, min(set(range(rank + 1)) - set(places))])
     heights = np.abs(np.linalg.qr(np.column_stack([directions, null])[:, order]).R.diagonal())
-    return roots[:rank] ** 2, directions / heights[np.argsort(order)[:rank]]
+    return singular[:rank] ** 2, directions / heights[np.argsort(order)[:rank]]
 
 
 def _schur_diagonal(matrix: np.ndarray) -> np.ndarray:
@@ -55,8 +55,8 @@ def _schur_diagonal(matrix: np.ndarray) -> np.ndarray:
     """
     found, end = np.zeros(len(matrix)), len(matrix)
     for _ in range(30 * end):
-        beside, below = np.abs(matrix.diagonal()[:end]), np.abs(matrix.diagonal(-1)[: end - 1])
-        splits = np.flatnonzero(below <= _EPSILON * (beside[1:] + beside[:-1]))
+        on_diagonal, below = np.abs(matrix.diagonal()[:end]), np.abs(matrix.diagonal(-1)[: end - 1])
+        splits = np.flatnonzero(below <= _EPSILON * (on_diagonal[1:] + on_diagonal[:-1]))
         start = splits[-1] + 1 if len(splits) else 0
         block = matrix[start:end, start:end]
         if len(block) <= 2:
@@ -80,9 +80,9 @@ def _francis_step(block: np.ndarray) -> None:
     scale = np.abs(on[:-3]) + np.abs(on[1:-2]) + np.abs(on[2:-1])
     harmless = np.abs(below[:-2]) * (np.abs(q) + np.abs(r))[1:] < _EPSILON * np.abs(p[1:]) * scale
     row = int(np.flatnonzero(harmless).max(initial=-1)) + 1
-    turn = np.linalg.qr([[p[row]], [q[row]], [r[row]]], mode="complete")[0]
+    reflection = np.linalg.qr([[p[row]], [q[row]], [r[row]]], mode="complete")[0]
     three = slice(row, row + 3)
-    block[three] = turn.T @ block[three]
-    block[:, three] = block[:, three] @ turn
+    block[three] = reflection.T @ block[three]
+    block[:, three] = block[:, three] @ reflection
     block[row + 1 :, :row] = 0
     block[:] = hessenberg(block, check_finite=False)

@@ -26,7 +26,9 @@ def as_model_file(snapshot: Snapshot) -> ModelFile:
     crops = [snapshot.album.crops_of(person) for person in people]
     images, labels = np.concatenate(crops), np.repeat(np.array(numbers, np.int32), list(map(len, crops)))
     if own := own_model(snapshot):
-        kind, mean, basis = FISHER if own.is_discriminant else EIGEN, own.mean.astype(np.float64), own.basis
+        kind = FISHER if own.is_discriminant else EIGEN
+        mean = own.mean.astype(np.float64)
+        basis = own.basis
         projections = project(mean, basis, images)
         model = Model(kind, mean, basis, projections.var(axis=0), projections, labels, images.shape[1:])
     else:

@@ -13,7 +13,7 @@ from eigenfaces.calibration.decision import Decision
 from eigenfaces.recognition.matching import decide_photo
 from eigenfaces.recognition.scanned_faces import FacePacker
 from eigenfaces.recognition.snapshot import Snapshot
-from eigenfaces.store.collection import Collection, Naming, StoredFace, Verdict
+from eigenfaces.store.collection import Answer, Collection, StoredFace, Verdict
 
 _BATCH_PHOTOS = 2000
 # The gallery's false-accept rate is halved at least once, and at most this many times.
@@ -22,7 +22,8 @@ _MOST_HALVINGS = 7
 
 def is_current(snapshot: Snapshot, collection: Collection) -> bool:
     return collection.is_empty() or (
-        collection.state("judged by") == _judge(snapshot, collection) and not collection.count_to_judge()
+        collection.state("judged by") == _gallery_state(snapshot, collection)
+        and not collection.count_to_judge()
     )
 
 
@@ -33,22 +34,22 @@ def judge_all(snapshot: Snapshot, collection: Collection) -> None:
 
 def judge_some(snapshot: Snapshot, collection: Collection) -> int:
     """Name some faces that are new, or that another state of the gallery named. Returns their number."""
-    if collection.state("judged by") != (judge := _judge(snapshot, collection)):
+    if collection.state("judged by") != (state := _gallery_state(snapshot, collection)):
         collection.judge_again()
-        collection.save_state("judged by", judge)
+        collection.save_state("judged by", state)
     faces = collection.to_judge(_BATCH_PHOTOS)
     ids = [face.id for face in faces]
     verdicts = collection.verdicts(ids)
-    namings = {face: Naming(face, given_person(verdicts.get(face, {})), None, None) for face in ids}
+    answers = {face: Answer(face, given_person(verdicts.get(face, {})), None, None) for face in ids}
     if faces and snapshot.framing and snapshot.extractor:
         packer = FacePacker(snapshot.framing, snapshot.extractor)
         contents = packer.renewed_contents(collection, ids)
         if snapshot.model and (whole := [face for face in faces if face.id in contents]):
             features = packer.features([contents[face.id] for face in whole])
             rate = snapshot.settings.false_accept_rate / 2 ** _halvings(collection)
-            for naming in _namings(snapshot, whole, features, packer.widths(whole), verdicts, rate):
-                namings[naming.face] = naming
-    collection.save_namings(namings.values())
+            for answer in _answers(snapshot, whole, features, packer.widths(whole), verdicts, rate):
+                answers[answer.face] = answer
+    collection.save_answers(answers.values())
     if not collection.count_to_judge():
         collection.save_state("halvings", _needed_halvings(collection))
     return len(faces)
@@ -59,7 +60,7 @@ def given_person(verdicts: Mapping[int, Verdict]) -> int | None:
     return next((person for person, kind in verdicts.items() if kind != "no"), None)
 
 
-def _judge(snapshot: Snapshot, collection: Collection) -> list[object]:
+def _gallery_state(snapshot: Snapshot, collection: Collection) -> list[object]:
     """All that the stored names depend on, but for the verdicts."""
     features, settings = snapshot.extractor and snapshot.extractor.identity, snapshot.settings
     return [
@@ -76,23 +77,23 @@ def _halvings(collection: Collection) -> int:
 
 
 def _needed_halvings(collection: Collection) -> int:
-    """Enough that the wrong names are, as a share of all names, about half the gallery's rate.
+    """How often to halve the rate, so that the share of wrong names is about half the gallery's rate.
 
-    They number rate x strangers, so the more strangers a collection holds for each member, the stricter it
-    must be. Both are counted at the gallery's own rate, so the result does not depend on itself.
+    Wrong names number rate × strangers' faces, and right ones about the members' faces. Both kinds are
+    counted at the gallery's own rate, so the result does not depend on itself.
     """
     members, strangers = collection.count_members_and_strangers()
     return min(_MOST_HALVINGS, max(1, -floor(log2(0.5 * (members + 1) / (strangers + 1)))))
 
 
-def _namings(
+def _answers(
     snapshot: Snapshot,
     faces: Sequence[StoredFace],
     features: np.ndarray,
     widths: Sequence[int | None],
     verdicts: Mapping[int, Mapping[int, Verdict]],
     rate: float,
-) -> Iterator[Naming]:
+) -> Iterator[Answer]:
     judgement = snapshot.judge(features, rate=rate, widths=widths)
     usual = snapshot.thresholds_for(features, snapshot.settings.false_accept_rate)
     columns = {person: column for column, person in enumerate(snapshot.ids)}
@@ -108,7 +109,7 @@ def _namings(
             person = _person(decision, nearest, own, placed)
             is_alike = scores[decision.nearest] >= usual[row, decision.nearest] and own.get(nearest) != "no"
             score = None if person is None else float(scores[columns[person]])
-            yield Naming(faces[row].id, person, score, nearest if is_alike else None)
+            yield Answer(faces[row].id, person, score, nearest if is_alike else None)
 
 
 def _person(

@@ -62,10 +62,8 @@ def plot_sweep(evaluation: Evaluation) -> Figure:
     )
     curves: dict[str, list[tuple[float, ...]]] = {}
     for result in evaluation.results:
-        title, estimate = (
-            replace(result, first=None).title if by_first else result.method_title,
-            result.figures[key],
-        )
+        title = replace(result, first=None).title if by_first else result.method_title
+        estimate = result.figures[key]
         curves.setdefault(title, []).append(
             (result.first or result.components_used, estimate.value, *estimate.band)
         )

@@ -51,7 +51,7 @@ def plot_fisherfaces(source: Gallery | Overview, count: int = 8) -> Figure:
             f"the gallery's method is {overview.snapshot.settings.title}, so it has no fisherfaces"
         )
     faces = overview.projection.basis[:count].reshape(-1, *overview.crops.shape[1:])
-    tiles = [Tile(as_grey(face), f"fisherface {number}") for number, face in enumerate(faces, 1)]
+    tiles = [Tile(_signed_as_grey(face), f"fisherface {number}") for number, face in enumerate(faces, 1)]
     return _grid(tiles or eigenface_tiles(overview.space, 0))
 
 
@@ -65,7 +65,7 @@ def plot_subspaces(source: Gallery | Overview) -> Figure:
     for name, space in overview.own_spaces.items():
         basis = space.basis[: min(_COLUMNS - 1, overview.scorer.components)].reshape(-1, *shape)
         tiles.append(Tile(space.mean.reshape(shape), shortened(name, 13)))
-        tiles += [Tile(as_grey(face), f"direction {number}") for number, face in enumerate(basis, 1)]
+        tiles += [Tile(_signed_as_grey(face), f"direction {number}") for number, face in enumerate(basis, 1)]
         tiles += [None] * (-len(tiles) % _COLUMNS)
     return _grid(tiles)
 
@@ -73,11 +73,12 @@ def plot_subspaces(source: Gallery | Overview) -> Figure:
 def eigenface_tiles(space: FaceSpace, count: int) -> list[Tile]:
     shares = space.variance_shares[:count]
     return [Tile(_in_grey_levels(space.mean, space), "mean")] + [
-        Tile(as_grey(space.eigenfaces[at]), f"{at + 1}:  {share:.1%}") for at, share in enumerate(shares)
+        Tile(_signed_as_grey(space.eigenfaces[at]), f"{at + 1}:  {share:.1%}")
+        for at, share in enumerate(shares)
     ]
 
 
-def as_grey(direction: np.ndarray) -> np.ndarray:
+def _signed_as_grey(direction: np.ndarray) -> np.ndarray:
     """Signed pixels as grey levels, with zero in the middle."""
     reach = np.quantile(np.abs(direction), 0.999) or 1
     return np.clip(127.5 + 127.5 * direction / reach, 0, 255)

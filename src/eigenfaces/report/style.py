@@ -81,10 +81,10 @@ def write(figure: Figure, left: float, top: float, text: str, size: float = 10, 
     """Text at so many inches from the figure's top left corner."""
     across, down = figure.get_size_inches()
     style = {"color": INK, "va": "top", **style}
-    return figure.text(left / across, 1 - top / down, **literal(text, size), **style)
+    return figure.text(left / across, 1 - top / down, **_literal(text, size), **style)
 
 
-def literal(text: str, size: float) -> dict[str, Any]:
+def _literal(text: str, size: float) -> dict[str, Any]:
     """Arguments that make matplotlib draw any text as it is: no formulas, in a font that has its letters."""
     font = FontProperties(family="DejaVu Sans", size=size)
     if not text.isascii():
@@ -108,9 +108,8 @@ def show(
     width: float,
     height: float,
     frame: str = FAINT,
-    **style: Any,
 ) -> Box:
-    """A picture, as large as fits a box in inches, grey from 0 to 255 unless `style` says otherwise.
+    """A picture, as large as fits a box in inches. Grey levels run from 0 to 255.
 
     Returns where it lies: left, top, width and height.
     """
@@ -119,8 +118,7 @@ def show(
     left, top = left + (width - wide) / 2, top + (height - high) / 2
     # Axes for each picture would cost ten times as much as the picture.
     box = TransformedBbox(Bbox.from_bounds(*_bounds(figure, left, top, wide, high)), figure.transFigure)
-    style = {"cmap": "gray", "norm": Normalize(0, 255), **style}
-    image = BboxImage(box, origin="upper", interpolation="hanning", **style)
+    image = BboxImage(box, origin="upper", interpolation="hanning", cmap="gray", norm=Normalize(0, 255))
     image.set_data(pixels)
     figure.add_artist(image)
     outline(figure, left, top, wide, high, frame, 0.6 if frame == FAINT else 2)

@@ -6,9 +6,9 @@ A layout that can be read in two ways gives no name, and says why.
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePath
-from typing import Literal, NamedTuple, TypeAlias, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from eigenfaces.errors import InputError
 from eigenfaces.sources.clutter import is_apple_library, lies_in_clutter
@@ -16,7 +16,6 @@ from eigenfaces.sources.file_names import is_numbered_person, labels_from, stem_
 
 NamesFrom: TypeAlias = Literal["folder", "file"]
 Parts: TypeAlias = tuple[str, ...]  # a relative path, split at its slashes
-_Key = TypeVar("_Key", bound=Hashable)
 
 UNSORTED = "unsorted"  # where `group` puts the pictures that it cannot place
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
@@ -51,7 +50,8 @@ def names_for(
     outer = PurePath(folder).parts
     in_library = any(map(is_apple_library, outer))
 
-    def verdict(folders: Parts) -> Naming | None:
+    def decided_by(folders: Parts) -> Naming | None:
+        """The answer for all pictures in these folders, or None if it depends on the layout or the file."""
         if lies_in_clutter(folders) or UNSORTED in map(str.lower, folders):
             return PASSED_OVER
         if in_library or any(map(is_apple_library, folders)):
@@ -61,13 +61,11 @@ def names_for(
             return NAMELESS if holder.lower() in ("", "/", UNSORTED) else Naming(holder)
         return None
 
-    settled = {folders: verdict(folders) for folders in {path[:-1] for path in split}}
-    by_layout = _by_file if names_from == "file" else _by_layout
-    return _in_groups(
-        split,
-        lambda path: PASSED_OVER if path[-1].startswith(".") else settled[path[:-1]],
-        lambda naming, own: [naming] * len(own) if naming else by_layout(own),
-    )
+    by_folder = {folders: decided_by(folders) for folders in {path[:-1] for path in split}}
+    decided = [PASSED_OVER if path[-1].startswith(".") else by_folder[path[:-1]] for path in split]
+    undecided = [path for path, naming in zip(split, decided, strict=True) if naming is None]
+    rest = iter(_by_file(undecided) if names_from == "file" else _by_layout(undecided))
+    return [naming or next(rest) for naming in decided]
 
 
 def names_for_folders(
@@ -105,10 +103,9 @@ def names_for_folders(
 
 def names_for_files(paths: Sequence[PurePath], names_from: NamesFrom | None = None) -> list[Naming]:
     """As `names_for`, for pictures named one by one, with their whole paths."""
-    namings = _in_groups(
+    namings = _folder_by_folder(
         [path.parts for path in paths],
-        lambda path: path[:-1],
-        lambda folder, own: names_for([path[-1:] for path in own], names_from, str(PurePath(*folder))),
+        lambda folder, files: names_for([(file,) for file in files], names_from, str(PurePath(*folder))),
     )
     if names_from:
         return namings
@@ -131,10 +128,9 @@ def check_names_from(names_from: object) -> None:
 
 
 def _by_file(paths: Sequence[Parts]) -> list[Naming]:
-    def label(_folder: Parts, own: Sequence[Parts]) -> list[Naming]:
-        return [Naming(name) if name else NAMELESS for name in labels_from([path[-1] for path in own])]
-
-    return _in_groups(paths, lambda path: path[:-1], label)
+    return _folder_by_folder(
+        paths, lambda _, files: [Naming(name) if name else NAMELESS for name in labels_from(files)]
+    )
 
 
 def _by_layout(paths: Sequence[Parts]) -> list[Naming]:
@@ -143,13 +139,8 @@ def _by_layout(paths: Sequence[Parts]) -> list[Naming]:
     if not tops:
         return _by_file(paths)
     if _are_splits(tops):
-        return _in_groups(
-            paths,
-            lambda path: len(path) > 1,
-            lambda is_inside, own: (
-                _by_layout([path[1:] for path in own]) if is_inside else [_LOOSE] * len(own)
-            ),
-        )
+        inside = iter(_by_layout([path[1:] for path in paths if len(path) > 1]))
+        return [next(inside) if len(path) > 1 else _LOOSE for path in paths]
     if len(tops) == 1 and all(len(path) > 2 for path in paths):
         inner = {path[1] for path in paths}
         is_one_folder = len({path[:-1] for path in paths}) == 1 and not _are_splits(inner)
@@ -239,12 +230,12 @@ def _some(names: Iterable[str]) -> str:
     return ", ".join(map(repr, distinct[:2])) + (", ..." if len(distinct) > 2 else "")
 
 
-def _in_groups(
-    paths: Sequence[Parts], key: Callable[[Parts], _Key], name: Callable[[_Key, list[Parts]], list[Naming]]
+def _folder_by_folder(
+    paths: Sequence[Parts], name_files: Callable[[Parts, list[str]], list[Naming]]
 ) -> list[Naming]:
-    """Name the paths with the same key together, and give the results in the paths' order."""
-    keys, groups = list(map(key, paths)), defaultdict(list)
-    for group, path in zip(keys, paths, strict=True):
-        groups[group].append(path)
-    results = {group: iter(name(group, own)) for group, own in groups.items()}
-    return [next(results[group]) for group in keys]
+    """Name the files of each folder together, and give the results in the paths' order."""
+    files = defaultdict(list)
+    for path in paths:
+        files[path[:-1]].append(path[-1])
+    results = {folder: iter(name_files(folder, own)) for folder, own in files.items()}
+    return [next(results[path[:-1]]) for path in paths]

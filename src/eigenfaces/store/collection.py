@@ -31,13 +31,14 @@ SCHEMA = (
     "CREATE INDEX faces_with_tags ON faces (tag_digest) WHERE tag_digest NOT NULL",
 )
 
-# What the user said of a face and a person: "yes" and "no" of the face itself, "group" by naming its group,
-# and "tag" in another program. A face has at most one verdict that is not "no".
+# What the user said about a face being a person: they confirmed it ("yes"), rejected it ("no"), named its
+# group ("group") or named it in another program ("tag"). A face has at most one verdict that is not "no".
 Verdict = Literal["yes", "no", "group", "tag"]
 
 # A face's cluster is NULL until it has been clustered, and then a group's id or one of these.
 NO_GROUP, KEPT_OUT = 0, -1
 
+# The faces whose photos have not gone missing.
 _SHOWN = "faces JOIN photos ON photos.id = photo AND lost IS NULL"
 
 
@@ -59,16 +60,16 @@ class StoredFace(NamedTuple):
         return [self.x, self.y, self.width, self.height]
 
 
-class Naming(NamedTuple):
+class Answer(NamedTuple):
     """The outcome of judging one face."""
 
     face: int
     person: int | None
     score: float | None
-    resembles: int | None  # who it is at the gallery's usual rate, which is who `forget` erases it with
+    resembles: int | None  # whom `identify` would name; forgetting that person erases this face too
 
 
-class Tally(NamedTuple):
+class FaceCount(NamedTuple):
     """The faces of one person or group."""
 
     id: int
@@ -111,7 +112,7 @@ class Collection:
         return photo
 
     def expired_photos(self, before: int) -> list[int]:
-        """Those that went missing before this time, and hold nothing of the user's: no yes, no or erasure."""
+        """Those that went missing before this time, and have no confirmed, rejected or erased face."""
         rows = self._run(
             "SELECT id FROM photos WHERE lost < ? AND NOT EXISTS (SELECT 1 FROM faces JOIN verdicts"
             " ON face = faces.id WHERE photo = photos.id AND kind IN ('yes', 'no'))"
@@ -143,7 +144,8 @@ class Collection:
 
     def thumbnail(self, face: int) -> bytes | None:
         """None if it is missing or damaged."""
-        row = self._run("SELECT content, checksum FROM face_thumbnails WHERE id = ?", (face,)).fetchone()
+        query = "SELECT content, checksum FROM face_thumbnails WHERE id = ?"
+        row = self._run(query, (_in_range(face),)).fetchone()
         return row[0] if row and row[1] == checksum(face, row[0]) else None
 
     def features(self, faces: Sequence[int], kind: str) -> dict[int, bytes]:
@@ -191,14 +193,14 @@ class Collection:
         """How many faces resemble somebody enrolled, and how many do not."""
         return self._run(f"SELECT count(resembles), count(*) - count(resembles) FROM {_SHOWN}").fetchone()
 
-    def people(self) -> list[Tally]:
+    def people(self) -> list[FaceCount]:
         """The most faces first."""
-        return self._tallies("person", "score", "person NOT NULL")
+        return self._counts("person", "score", "person NOT NULL")
 
-    def groups(self) -> list[Tally]:
+    def groups(self) -> list[FaceCount]:
         """Those with two or more unnamed faces, the most first."""
-        tallies = self._tallies("cluster", "faces.width", f"person IS NULL AND cluster > {NO_GROUP}")
-        return [tally for tally in tallies if tally.faces > 1]
+        counts = self._counts("cluster", "faces.width", f"person IS NULL AND cluster > {NO_GROUP}")
+        return [count for count in counts if count.faces > 1]
 
     def save_clusters(self, clusters: Iterable[tuple[int, int | None]]) -> None:
         """Store (face, cluster)."""
@@ -217,9 +219,9 @@ class Collection:
         self._run("DELETE FROM verdicts WHERE person NOT IN (SELECT id FROM people)")
         self._run("UPDATE faces SET is_judged = 0 WHERE is_judged")
 
-    def save_namings(self, namings: Iterable[Naming]) -> None:
+    def save_answers(self, answers: Iterable[Answer]) -> None:
         query = "UPDATE faces SET is_judged = 1, person = ?2, score = ?3, resembles = ?4 WHERE id = ?1"
-        self._run_many(query, namings)
+        self._run_many(query, answers)
 
     def verdicts(self, faces: Sequence[int]) -> dict[int, dict[int, Verdict]]:
         """By face, and then by person."""
@@ -299,22 +301,28 @@ class Collection:
         self._run("INSERT INTO erased_faces VALUES (?, ?, ?, ?, ?)", (photo, *box))
 
     def move_person(self, old: int, new: int) -> None:
-        """Merge two people. "Not old" and "new" can stand on one face, and then "new" is kept."""
+        """Merge two people. Where a face was rejected as one and given to the other, it keeps the name."""
         self._run("UPDATE OR REPLACE verdicts SET person = ? WHERE person = ? AND kind != 'no'", (new, old))
         self._run("UPDATE OR IGNORE verdicts SET person = ? WHERE person = ?", (new, old))
         self._run("DELETE FROM verdicts WHERE person = ?", (old,))
         self._run("UPDATE faces SET person = ? WHERE person = ?", (new, old))
 
-    def _faces(self, source: str, *parameters: object) -> list[StoredFace]:
-        return list(map(StoredFace._make, self._run(f"SELECT {_COLUMNS} FROM {source}", parameters)))
+    def _faces(self, source: str, *parameters: int) -> list[StoredFace]:
+        rows = self._run(f"SELECT {_COLUMNS} FROM {source}", list(map(_in_range, parameters)))
+        return list(map(StoredFace._make, rows))
 
-    def _tallies(self, key: str, merit: str, condition: str) -> list[Tally]:
+    def _counts(self, key: str, best_by: str, condition: str) -> list[FaceCount]:
         # Beside max(), SQLite takes a bare column from the row that has the maximum.
         rows = self._run(
-            f"SELECT {key}, count(*), faces.id, max({merit}) FROM {_SHOWN} WHERE {condition}"
+            f"SELECT {key}, count(*), faces.id, max({best_by}) FROM {_SHOWN} WHERE {condition}"
             f" GROUP BY {key} ORDER BY count(*) DESC, {key}"
         )
-        return [Tally._make(row[:3]) for row in rows]
+        return [FaceCount._make(row[:3]) for row in rows]
+
+
+def _in_range(number: int) -> int:
+    """The nearest integer that SQLite takes, so that a huge id or offset finds nothing."""
+    return max(-(2**63), min(int(number), 2**63 - 1))
 
 
 def _tag_digest(name: str) -> bytes:

@@ -88,13 +88,13 @@ class Photos:
     def remove_files(self, paths: Iterable[str]) -> None:
         self._run_many("DELETE FROM photo_files WHERE path = ?", ((os.fsencode(path),) for path in paths))
 
-    def mark_lost(self, photos: Iterable[int], now: int) -> int:
-        """Hide those of these photos that no file holds any more. Returns their number."""
-        return self._run_many(
+    def mark_lost(self, photos: Iterable[int], now: int) -> None:
+        """Hide those of these photos that no file holds any more."""
+        self._run_many(
             "UPDATE photos SET lost = ?1 WHERE id = ?2 AND lost IS NULL"
             " AND NOT EXISTS (SELECT 1 FROM photo_files WHERE photo = ?2)",
             ((now, photo) for photo in photos),
-        ).rowcount
+        )
 
     def remove(self, photo: int) -> None:
         self._run("DELETE FROM photos WHERE id = ?", (photo,))

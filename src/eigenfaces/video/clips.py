@@ -83,9 +83,9 @@ def _sharp_and_varied(sightings: Sequence[Sighting]) -> list[Sighting]:
     vectors = np.array([each.description.vector for each in sightings])
     # Variety alone would favour blurred frames, and those with a hand before the face. A frame's typicality
     # is the cosine that it reaches with a third of the others.
-    third = len(sightings) * 2 // 3
-    typicality = np.sort(edges @ edges.T, axis=1)[:, third]
-    likeness = np.sort(vectors @ vectors.T, axis=1)[:, third]
+    upper_third = len(sightings) * 2 // 3
+    typicality = np.sort(edges @ edges.T, axis=1)[:, upper_third]
+    likeness = np.sort(vectors @ vectors.T, axis=1)[:, upper_third]
     usable = (
         (sharpness >= 0.7 * np.median(sharpness))
         & (typicality >= 0.8 * np.median(typicality))

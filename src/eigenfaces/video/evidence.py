@@ -21,7 +21,7 @@ from eigenfaces.video.tracklets import Sighting, Tracklet
 # A tracklet is of a face if this share of its frames pass the face test.
 _FACE_SHARE = 0.25
 # A stretch that is unlike a tracklet's person must last this long to be taken for somebody else.
-_HANDOVER_SECONDS = 0.7
+_OTHER_PERSON_SECONDS = 0.7
 
 
 class Evidence(NamedTuple):
@@ -66,7 +66,10 @@ def decide_together(
 
     `taken` are the names that others in view have already been given for good.
     """
-    rows = [*seen, *(_holder(snapshot.index(name), seen[0]) for name in taken if name in snapshot.names)]
+    rows = [
+        *seen,
+        *(_named_stand_in(snapshot.index(name), seen[0]) for name in taken if name in snapshot.names),
+    ]
     judgement = Judgement(
         scores=np.array([row.scores for row in rows]),
         thresholds=np.array([row.thresholds for row in rows]),
@@ -79,7 +82,7 @@ def decide_together(
     return matches_for(snapshot, features, judgement, decisions[: len(seen)], 0)
 
 
-def handover(snapshot: Snapshot, tracklet: Tracklet, identity: str, name: str) -> int | None:
+def change_of_person(snapshot: Snapshot, tracklet: Tracklet, identity: str, name: str) -> int | None:
     """The sample at which to split a named tracklet whose first or last stretch is nothing like the name.
 
     Local features cannot tell a slow turn of the head from a dissolve to somebody else, but scores can.
@@ -91,13 +94,11 @@ def handover(snapshot: Snapshot, tracklet: Tracklet, identity: str, name: str) -
     far = [index for index, cause in enumerate(causes) if cause in ("below", "rival")]
     if not close:
         return None
-    before, after = (
-        [index for index in far if index < close[0]],
-        [index for index in far if index > close[-1]],
-    )
+    before = [index for index in far if index < close[0]]
+    after = [index for index in far if index > close[-1]]
     for split, stretch in ((close[0], before), (close[-1] + 1, after)):
         times = [tracklet.samples[index].seconds for index in stretch]
-        if len(times) >= LEAST_FRAMES and times[-1] - times[0] >= _HANDOVER_SECONDS:
+        if len(times) >= LEAST_FRAMES and times[-1] - times[0] >= _OTHER_PERSON_SECONDS:
             return split
     return None
 
@@ -112,7 +113,7 @@ def _judge_samples(
     return features, snapshot.judge(features, faces, rate)
 
 
-def _holder(person: int, like: Evidence) -> Evidence:
+def _named_stand_in(person: int, like: Evidence) -> Evidence:
     """Stands in for a tracklet that has this person's name and cannot lose it."""
     scores = np.where(np.arange(len(like.scores)) == person, np.inf, -np.inf)
     return like._replace(scores=scores, is_face=True, flaw=None)

@@ -12,7 +12,7 @@ from eigenfaces.imaging.video import Frame
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.reading import HOLDS_VECTORS
 from eigenfaces.recognition.snapshot import NOBODY_YET, Snapshot, until_current
-from eigenfaces.video.evidence import Evidence, decide_together, handover, weigh
+from eigenfaces.video.evidence import Evidence, change_of_person, decide_together, weigh
 from eigenfaces.video.footage import follow
 from eigenfaces.video.tracking import LEAST_FRAMES, Tracker
 from eigenfaces.video.tracklets import Tracklet
@@ -68,7 +68,7 @@ def tracks(
 def _decided(
     snapshot: Snapshot, tracker: Tracker, tracklet: Tracklet, taken: Collection[str], file: str | None
 ) -> list[Track]:
-    """An ended tracklet's track: none if it is too brief or no face, and several if it changed hands."""
+    """An ended tracklet's track: none if it is too brief or no face, and several if its person changed."""
     if tracklet.count < LEAST_FRAMES:
         return []
     identity = tracker.extractor.identity
@@ -77,7 +77,7 @@ def _decided(
     # What follows can only take a name away, so it gives a stranger no second chance.
     if match.name:
         if tracker.extractor.same_track is None and (
-            at := handover(snapshot, tracklet, identity, match.name)
+            at := change_of_person(snapshot, tracklet, identity, match.name)
         ):
             parts = tracklet.split(at)
             return [track for part in parts for track in _decided(snapshot, tracker, part, taken, file)]

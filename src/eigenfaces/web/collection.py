@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from eigenfaces.errors import InputError, NotFoundError
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.imaging.thumbnails import data_url
-from eigenfaces.library.edits import Edit
+from eigenfaces.library.assigning import Edit
 from eigenfaces.library.library import Library
 from eigenfaces.web import schemas
 from eigenfaces.web.scanning import Scanning

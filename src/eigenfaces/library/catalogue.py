@@ -1,4 +1,4 @@
-"""A gallery's collection, read only once its names agree with the gallery."""
+"""Access to a gallery's scanned faces. Their stored names are brought up to date before they are read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,17 +10,22 @@ from eigenfaces.recognition.reading import HOLDS_VECTORS
 from eigenfaces.recognition.scanned_faces import FacePacker
 from eigenfaces.recognition.scanned_names import is_current, judge_some
 from eigenfaces.runtime.progress import Progress
+from eigenfaces.store.database import Database
 from eigenfaces.store.records import Records
 
 
 @dataclass(frozen=True)
-class Keeper:
+class Catalogue:
     writer: Writer
+
+    @property
+    def database(self) -> Database:
+        return self.writer.database
 
     @contextmanager
     def current(self, progress: Progress | None = None) -> Iterator[Records]:
         """One consistent view, in which every face has been judged by the gallery as it is now."""
-        database, done = self.writer.database, 0
+        database, done = self.database, 0
         while True:
             with database.read() as records:
                 if is_current(self.writer.loader.snapshot(), records.collection):
@@ -33,12 +38,12 @@ class Keeper:
             if progress:
                 progress("Recognising", done, done + waiting)
 
-    def catch_up(self, progress: Progress | None = None) -> None:
+    def update_names(self, progress: Progress | None = None) -> None:
         with self.current(progress):
             pass
 
     def packer(self) -> FacePacker:
-        setup, path = self.writer.setup(), self.writer.database.path
+        setup, path = self.writer.setup(), self.database.path
         if setup is None:
             raise NotFoundError(f"{path}: holds no scanned photos; `eigenfaces scan` adds them")
         if setup.framing is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenfaces.library.keeper import Keeper
+from eigenfaces.library.catalogue import Catalogue
 from eigenfaces.recognition.grouping import group_faces
 from eigenfaces.recognition.scanned_faces import FacePacker
 from eigenfaces.runtime.progress import Progress
@@ -36,21 +36,22 @@ class _Features:
         return self.packer.features(self.contents[index].tolist())
 
 
-def update_groups(keeper: Keeper, progress: Progress | None = None) -> None:
-    """Cluster the unnamed faces, if a scan or another extractor has made that worth its time."""
-    database = keeper.writer.database
-    with keeper.current(progress) as records:
+def update_groups(catalogue: Catalogue, progress: Progress | None = None) -> None:
+    """Cluster the unnamed faces again, if a scan has added some or the gallery's features have changed."""
+    database = catalogue.database
+    with catalogue.current(progress) as records:
         collection = records.collection
         unnamed, unclustered = collection.count_unnamed()
         if not unnamed:
             return
-        packer, earlier = keeper.packer(), collection.state("grouped")
+        packer, earlier = catalogue.packer(), collection.state("grouped")
         state = [packer.kind, collection.state("faces at last scan")]
-        is_due = unclustered > (0 if earlier != state else _UNCLUSTERED_SHARE * unnamed)
-        if not is_due and earlier and earlier[0] == packer.kind:
+        may_wait = _UNCLUSTERED_SHARE * unnamed if earlier == state else 0
+        has_same_features = earlier and earlier[0] == packer.kind
+        if has_same_features and unclustered <= may_wait:
             return
         faces = collection.unnamed()
-        packer = replace(packer, extractor=keeper.writer.loader.snapshot().likeness_extractor)
+        packer = replace(packer, extractor=catalogue.writer.loader.snapshot().likeness_extractor)
     if progress:
         progress("Grouping", 0, len(faces))
     contents: dict[int, bytes] = {}
