@@ -138,3 +138,8 @@ def test_a_gallery_in_memory_and_an_empty_one(roll, method):
             library.find("Eve")
         with pytest.raises(EigenfacesError, match="no face"):
             library.face(2**70)
+
+
+def test_a_page_far_past_the_end_is_empty(named):
+    assert named.library.faces(name="Ada", offset=2**70, limit=2**70) == []
+    assert (named.library.faces(group=2**70), named.library.thumbnails([2**70])) == ([], {})

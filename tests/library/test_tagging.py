@@ -67,6 +67,21 @@ def test_names_from_sidecars_and_photos_are_enrolled_once(roll):
     assert list(people(roll.gallery)) == ["Ada L"]
 
 
+def test_forget_erases_a_name_that_an_interrupted_scan_had_yet_to_enrol(roll):
+    def interrupt(stage, done, total):
+        if stage == "Scanning" and done == total:
+            raise KeyboardInterrupt
+
+    # The gallery's pictures are unlike the tagged face, so only the tag says whose that is.
+    roll.gallery.enroll("Lovelace", [roll.image(("Eve", number)) for number in range(3)])
+    write_regions(roll.folder / "2020/Ada-0.jpg.xmp", SIZE, {"Lovelace": AREA})
+    with pytest.raises(KeyboardInterrupt):
+        roll.scan(progress=interrupt)
+    roll.gallery.forget("Lovelace")
+    assert b"Lovelace" not in roll.gallery.path.read_bytes()
+    assert (roll.scan().tagged, people(roll.gallery)) == (0, {})
+
+
 def test_a_tag_that_is_corrected_elsewhere_moves_but_never_overrules_the_user(named):
     named.library.confirm([named.face("Ada-2").id], "Ada")
     named.library.reject([named.face("Bob-0").id], "Bob")

@@ -284,7 +284,11 @@ class Collection:
 
         Returns the number of faces. Their photos and boxes stay known, so that no scan brings them back.
         """
-        query = "SELECT id FROM faces WHERE ifnull(person, resembles) = ?"
+        # An interrupted scan may have left a face with their name from XMP, still to be enrolled.
+        query = (
+            "SELECT id FROM faces WHERE ifnull(person, resembles) = ?1"
+            " OR (person IS NULL AND tag = (SELECT name FROM people WHERE id = ?1))"
+        )
         faces = [face for (face,) in self._run(query, (person,))]
         self._run_many(
             "INSERT INTO erased_faces SELECT photo, x, y, width, height FROM faces WHERE id = ?",
@@ -292,6 +296,7 @@ class Collection:
         )
         self.remove_faces(faces)
         self._run("DELETE FROM verdicts WHERE person = ?", (person,))
+        self._run("UPDATE faces SET tag = NULL WHERE tag = (SELECT name FROM people WHERE id = ?)", (person,))
         return len(faces)
 
     def erased_boxes(self, photo: int) -> list[Sequence[int]]:
