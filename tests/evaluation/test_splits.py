@@ -14,7 +14,7 @@ def test_folds_are_balanced_and_test_each_picture_once(seed):
     for fold in range(count):
         assert plan.enrolled(fold) == sorted(set(range(50)) - set(plan.probes(fold)))
     for own in [*(labels == name for name in set(labels)), np.ones(50, bool)]:
-        assert np.ptp(np.bincount(plan.turns[:50][own], minlength=count)) <= 1
+        assert np.ptp(np.bincount(plan.probe_fold[:50][own], minlength=count)) <= 1
 
 
 def test_the_seed_decides_the_shuffle():
