@@ -24,8 +24,10 @@ from eigenfaces.sampling import by_label
 # BLAS shares out a small gallery's products badly, and its idle threads stall a busy machine. So it keeps to
 # one thread there, and the folds run side by side instead, unless they are too tiny for that to pay.
 _TINY, _SMALL = 40, 1000
-# From this many people on, a third of them are held out to correct the model of strangers.
-_CORRECTING_PEOPLE, _CORRECTING_PARTS = 50, 3
+# From so many people on, they are held out by thirds to correct the model of strangers. Long features make a
+# fit slow, so there it takes more people, and one third serves.
+_CORRECTING_PARTS, _CORRECTING_PEOPLE = 3, 15
+_LONG_FEATURES, _CORRECTING_PEOPLE_IF_LONG = 1000, 50
 # With fewer pictures, or fewer people than the extractor's `few_people`, a classical method cannot hold out.
 _FEW_PICTURES = 10
 
@@ -77,8 +79,11 @@ def _source(task: Task) -> Source:
 
 def _folds(task: Task, source: Source, sample: np.ndarray) -> list[Fold]:
     if source == "model":
-        is_large = task.labels[-1] + 1 >= _CORRECTING_PEOPLE
-        return plan_folds(task.labels, sample, _CORRECTING_PARTS)[:1] if is_large else []
+        is_long = task.features.shape[1] > _LONG_FEATURES
+        if task.labels[-1] + 1 < (_CORRECTING_PEOPLE_IF_LONG if is_long else _CORRECTING_PEOPLE):
+            return []
+        folds = [fold for fold in plan_folds(task.labels, sample, _CORRECTING_PARTS) if len(fold.strangers)]
+        return folds[:1] if is_long else folds
     folds = plan_folds(task.labels, sample, task.kind.folds)
     if source == "second opinion":
         return [fold for fold in folds if len(fold.genuine) and task.extractor.is_pixels]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,9 +22,11 @@ from eigenfaces.models.scorer import Scorer, Templates
 # The model is corrected at this rate. So many held-out people count as much as the model does.
 _USUAL_RATE, _MODEL_PEOPLE = 0.01, 20
 # The gallery's own people cannot stand for strangers in other conditions, so they lower it little.
-_LEAST_FACTOR = 0.9
+_LEAST_FACTOR = 0.85
+# Nor do they lower it at all if their pictures are poor enough to need this much more than clear ones.
+_POOR = 1.03
 # A held-out picture this far past its threshold may show somebody who is enrolled under another name.
-_SUSPECT = 1.2
+_SUSPECT = 1.15
 
 # So few single pictures often happen to be less alike than strangers will be.
 _FEW_PICTURES = 8
@@ -40,18 +43,30 @@ Shifted = Callable[[], HeldOut]
 def by_model(scorer: Scorer, features: str, folds: Iterable[ValidationFold]) -> Calibration:
     """The shipped model of strangers, corrected by the held-out people of a large gallery."""
     calibration = Calibration("model", residual_limit=scorer.residual_limit or np.inf)
-    for fold in folds:
-        vectors, people, _ = fold.strangers
-        scores = fold.scorer.compare(vectors, fold.templates).scores
-        needed = stranger_model(features).thresholds(fold.scorer, fold.templates, _USUAL_RATE, vectors)
-        best = np.arange(len(scores)), scores.argmax(axis=1)
-        ratios = scores[best] / needed[best]
-        kept = true_strangers(ratios, people, best[1], _SUSPECT)
-        count = len(set(people[kept].tolist()))
-        measured = predicted_scores(ratios[kept], people[kept], np.array([_USUAL_RATE]))[0]
-        factor = max(1 + (measured - 1) * count / (count + _MODEL_PEOPLE), _LEAST_FACTOR)
-        calibration = replace(calibration, model_factor=factor, strangers=scores[best], stranger_people=count)
-    return calibration
+    if not (parts := [_against_model(fold, features) for fold in folds]):
+        return calibration
+    scores, needed, needed_if_clear, people, nearest = map(np.concatenate, zip(*parts, strict=True))
+    ratios, least = scores / needed, _LEAST_FACTOR if np.mean(needed / needed_if_clear) < _POOR else 1
+    kept = true_strangers(ratios, people, nearest, _SUSPECT)
+    count = len(set(people[kept].tolist()))
+    measured = predicted_scores(ratios[kept], people[kept], np.array([_USUAL_RATE]))[0]
+    factor = max(1 + (measured - 1) * count / (count + _MODEL_PEOPLE), least)
+    return replace(calibration, model_factor=float(factor), strangers=scores[kept], stranger_people=count)
+
+
+def _against_model(fold: ValidationFold, features: str) -> tuple[np.ndarray, ...]:
+    """For each stranger: the best score, its threshold, a clear picture's, who it is, and who is nearest."""
+    vectors, people, _ = fold.strangers
+    scores = fold.scorer.compare(vectors, fold.templates).scores
+    thresholds = partial(stranger_model(features).thresholds, fold.scorer, fold.templates, _USUAL_RATE)
+    faces, nearest = np.arange(len(scores)), scores.argmax(axis=1)
+    return (
+        scores[faces, nearest],
+        thresholds(vectors)[faces, nearest],
+        thresholds()[0, nearest],
+        people,
+        nearest,
+    )
 
 
 def by_second_opinion(
