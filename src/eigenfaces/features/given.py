@@ -6,13 +6,12 @@ import numpy as np
 
 from eigenfaces.errors import InputError, LimitError
 from eigenfaces.features.extractor import Extractor
-from eigenfaces.methods import VECTORS
 
 MAX_LENGTH = 65_536
 
 
 class GivenVectors(Extractor):
-    name = identity = VECTORS
+    name = identity = "vectors"
     is_stored = True
 
     def describe(self, images: np.ndarray) -> np.ndarray:
