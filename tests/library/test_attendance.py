@@ -40,6 +40,14 @@ def test_photos_and_clips_of_a_folder_give_one_row_each(club, tmp_path):
     assert (only_clips.rows[1].status, only_clips.failures) == ("present", [])
 
 
+def test_a_cut_off_clip_counts_whom_it_showed_and_is_reported(club, tmp_path):
+    clip = film(tmp_path / "door.avi", walk(club.crops[CAST["Bob"]][1], 3), codec="mpeg4")
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 2 // 3])
+    result = attendance(club.gallery, clip)
+    assert [row.name for row in result.rows if row.status == "present"] == ["Bob"]
+    assert ["is cut off" in failure.message for failure in result.failures] == [True]
+
+
 def test_a_close_face_is_unsure_and_a_learned_stranger_is_a_visitor(club):
     club.gallery.rename("Cal", "Stranger 1")
     ada, bob, cal = (club.gallery.identify(club.image((name, 1)))[0] for name in ("Ada", "Bob", "Cal"))

@@ -99,8 +99,8 @@ def attendance(gallery: Gallery, sources: Images, *, progress: Progress | None =
             failures.append(Failure(clip, str(error)))
     result = roll_call(gallery.snapshot(), matches, tracks)
     result.failures += failures
-    if result.failures and len(result.failures) == len(matches) + len(clips):
-        # A list on which everybody is absent would be a wrong answer.
+    if result.failures and len(result.failures) == len(matches) + len(clips) and not tracks:
+        # Nothing could be read, so a list on which everybody is absent would be a wrong answer.
         raise InputError("; ".join(failure.message for failure in result.failures[:5]))
     return result
 
