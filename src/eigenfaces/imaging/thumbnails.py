@@ -15,9 +15,15 @@ def size_within(size: tuple[int, ...], side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def thumbnail(grey: np.ndarray, side: int) -> np.ndarray:
-    """uint8 (h, w), reduced if it is longer than `side`."""
-    return resize(grey, size_within(grey.shape[::-1], side))
+def thumbnail(image: np.ndarray, side: int) -> np.ndarray:
+    """uint8 (h, w) or (h, w, 3), reduced if it is longer than `side`."""
+    return resize(image, size_within(image.shape[1::-1], side))
+
+
+def warped_map(values: np.ndarray, size: tuple[int, int], to_source: np.ndarray) -> np.ndarray:
+    """Numbers (h, w) resampled to `size` (width, height). `to_source` (2, 3) takes new places to old."""
+    image = Image.fromarray(values.astype(np.float32))
+    return np.asarray(image.transform(size, Image.Transform.AFFINE, to_source.ravel().tolist()))
 
 
 def small_jpeg(image: np.ndarray, side: int, most_bytes: int) -> bytes:

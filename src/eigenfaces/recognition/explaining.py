@@ -6,7 +6,6 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from eigenfaces.features.extractor import Products
 from eigenfaces.imaging import portrait
@@ -14,7 +13,7 @@ from eigenfaces.imaging.align import similarity
 from eigenfaces.imaging.decode import ImageLike, load_picture
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
-from eigenfaces.imaging.thumbnails import thumbnail
+from eigenfaces.imaging.thumbnails import thumbnail, warped_map
 from eigenfaces.methods import METHODS
 from eigenfaces.models.scorer import Templates
 from eigenfaces.recognition.explanation import Explanation, Neighbour, finite
@@ -150,6 +149,5 @@ def _regions(
 def _over_crop(values: np.ndarray, framing: Framing) -> np.ndarray:
     """A map over the middle of a portrait, moved so that its landmarks lie on the crop's."""
     landmarks = portrait.LANDMARKS + 0.5 - (portrait.SIDE - len(values)) / 2
-    transform = similarity(np.multiply(framing.landmarks or (), framing.size), landmarks).ravel().tolist()
-    image = Image.fromarray(values.astype(np.float32))
-    return np.asarray(image.transform(framing.size, Image.Transform.AFFINE, transform))
+    transform = similarity(np.multiply(framing.landmarks or (), framing.size), landmarks)
+    return warped_map(values, framing.size, transform)

@@ -8,10 +8,9 @@ from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from eigenfaces.imaging.decode import encode_png
-from eigenfaces.imaging.thumbnails import data_url
+from eigenfaces.imaging.thumbnails import data_url, thumbnail
 from eigenfaces.report.files import signature, to_png
 
 Node = Element | str | None
@@ -80,9 +79,8 @@ def drawing(figure: Figure, description: str) -> Element:
 
 
 def portrait(crop: np.ndarray, description: str) -> Element:
-    small = Image.fromarray(crop)
-    small.thumbnail((_PORTRAIT_SIDE, _PORTRAIT_SIDE))
-    source, (width, height) = data_url(encode_png(np.asarray(small))), small.size
+    small = thumbnail(crop, _PORTRAIT_SIDE)
+    source, (height, width) = data_url(encode_png(small)), small.shape[:2]
     return tag("img", src=source, alt=description, width=width, height=height, class_="portrait")
 
 
