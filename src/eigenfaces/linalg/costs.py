@@ -10,15 +10,17 @@ from eigenfaces.runtime.workers import Threads
 
 Shape = tuple[int, int]
 
-# Less work than the first is not worth a thread, and the second takes a few seconds.
-THREAD_WORK, TASK_WORK = 1e8, 5e11
+THREAD_WORK = 1e8  # the least that is worth a thread
+TASK_WORK = 5e11  # a few seconds
 _ALWAYS_EXACT = 3000
 _ITERATION_TOLERANCE = 1e-3
 
 
 def known_count(shape: Shape, components: Components) -> int | None:
     """The most that k can be, or None while only the spectrum can tell."""
-    return min(components, *shape) if isinstance(components, int) else min(shape) if components == 1 else None
+    if isinstance(components, int):
+        return min(components, *shape)
+    return min(shape) if components == 1 else None
 
 
 def exact_work(shape: Shape) -> float:
@@ -58,6 +60,6 @@ def likely_count(shape: Shape, k: int | None) -> int:
 
 
 def on_threads(work: float) -> Schedule:
-    """A pass of so much work on as many threads as gain. On one, BLAS's own threads share each product."""
+    """Spread a pass over as many threads as it keeps busy. With one, BLAS uses its own threads."""
     threads = min(thread_count(), int(work / THREAD_WORK)) if work >= 2 * THREAD_WORK else 1
     return Schedule(Threads(threads), threads * (int(work / (TASK_WORK * threads)) + 1) if threads > 1 else 1)

@@ -13,7 +13,7 @@ from eigenfaces.errors import InputError
 from eigenfaces.linalg.tiles import TILE, Strip, result_dtype, row_tiles, sum_products, symmetric_from
 from eigenfaces.runtime.sources import Part, Schedule, Source, Sums, summed
 
-# The most of the eigenfaces that one task computes.
+# One task computes at most this many bytes of the eigenfaces.
 PIECE_BYTES = 4 << 20
 ITERATION_TILE_VALUES = 1 << 20
 # A product with few rows is quickest on tiles of about this many values, which stay in the nearer caches.
@@ -26,9 +26,9 @@ class OutOfRangeError(InputError):
 
 
 class Centred:
-    """A, for products in `precision`. What is known of A is set by the products that find it on their way."""
+    """A, for products in `precision`. Taking a product also sets `count`, `mean`, `total` and `rounding`."""
 
-    mean: np.ndarray  # (d,); of the Gram solver's products, only `times` finds it
+    mean: np.ndarray  # (d,); `gram` does not set it, but `times` does
     total: float  # ‖A‖², which is the sum of all eigenvalues
     rounding: float  # how far rounding may have moved any eigenvalue
     count = 0
@@ -102,7 +102,8 @@ class Centred:
         return product
 
     def note_iteration_rounding(self, largest: float) -> None:
-        """Little of float32's noise, a share of the uncentred operator's norm, lies along any eigenvector."""
+        """Set `rounding` after an iteration that found this largest eigenvalue."""
+        # float32's noise grows with the uncentred operator's norm, but little lies along any one eigenvector.
         in_float32 = max(1e-9 * (largest + self._squares - self.total), 1e-30)
         self.rounding = 1e-14 * self._squares if self.precision == np.float64 else in_float32
 

@@ -102,7 +102,7 @@ def _fit_array(rows: np.ndarray, components: Components) -> tuple[Eigenspace, np
 
 
 def _first_trusted(source: Source, components: Components, method: Method) -> tuple[Centred, Eigenpairs, int]:
-    """The first solution that is sure of every eigenvalue wanted, and how many of those are not zero."""
+    """The first solution whose wanted eigenvalues stand clear of rounding, and how many are not zero."""
     is_narrow = result_dtype(source.dtype) == np.float32
     for solver, precision, sums_are_float64 in _attempts(source, components, method):
         A = Centred(source, method.schedule, precision)

@@ -11,7 +11,7 @@ from eigenfaces.errors import InputError
 from eigenfaces.runtime.mapped import MappedRows
 from eigenfaces.runtime.sources import Part
 
-# Less 128, an 8-bit product is at most 2¹⁴, so 1,024 of them sum exactly in float32's 24 bits.
+# With 128 taken from each byte, a product is at most 2¹⁴, so 1,024 products sum exactly in float32.
 TILE = 1024
 _PANEL_ROWS = 1280
 _SPARE_BYTES = 4 << 20

@@ -32,8 +32,8 @@ def cluster(
     while their mean likeness reaches `likeness`. No group has two faces of one of the `photos` (n,). Single
     faces are UNGROUPED, and so are those that fit their group badly or another one nearly as well.
 
-    The more strangers there are, the more alike the two nearest look. So a face in a group with k others
-    needs `chance` · ln(n) / k more likeness to them.
+    Among many faces, some strangers look alike by chance. So a face in a group with k others needs
+    `chance` · ln(n) / k more likeness to them.
     """
     count = len(vectors)
     if count < 2:
@@ -126,6 +126,7 @@ def _likeness_blocks(rows: np.ndarray, others: np.ndarray) -> Iterator[tuple[int
 def _without_doubtful(
     rows: np.ndarray, labels: np.ndarray, photos: np.ndarray, least: float, pair_excess: float
 ) -> np.ndarray:
+    """Take out faces that fit their group badly or another nearly as well, and repeats of one photo."""
     members = np.flatnonzero(labels != UNGROUPED)
     if not len(members):
         return labels
@@ -141,7 +142,7 @@ def _without_doubtful(
         fit[part] = block[cells]
         block[cells] = -np.inf
         rival[part] = block.max(axis=1)
-    # A face's likeness to itself says nothing for it.
+    # A group's mean includes the face itself, so its likeness to itself is taken out again.
     itself = np.vecdot(rows, rows) - 2 * rows[:, -1] ** 2
     fit = (fit * sizes[own] - itself) / (sizes[own] - 1)
     margin = _MARGIN * least
@@ -156,6 +157,8 @@ def _without_doubtful(
 
 def _by_size(labels: np.ndarray) -> np.ndarray:
     """Renumber from the largest group down; equals go by their first face. Single faces become UNGROUPED."""
-    values, firsts, inverse, sizes = np.unique(labels, True, True, True)
+    values, firsts, inverse, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
     sizes[values == UNGROUPED] = 0
     return np.where(sizes > 1, np.argsort(np.lexsort((firsts, -sizes))), UNGROUPED)[inverse]

@@ -74,7 +74,7 @@ class Model:
 
     @cached_property
     def _in_float32(self) -> tuple[np.ndarray, ...]:
-        """A query's time goes into reading the basis from memory."""
+        """Copies for `nearest`, whose time goes into reading the basis from memory."""
         half_squares = np.vecdot(self.projections, self.projections) / 2
         parts = self.mean, self.basis, self.projections, half_squares
         return tuple(np.ascontiguousarray(part, np.float32) for part in parts)

@@ -43,7 +43,7 @@ class FacePacker:
 
     @property
     def kind(self) -> str:
-        """What is kept for judging: the features, or a JPEG of the crop where those are long but cheap."""
+        """What is stored for judging: the features, or a JPEG of the crop if they are quick to compute."""
         return self.extractor.identity if self.extractor.is_stored else "crop"
 
     def pack(self, faces: Sequence[Face]) -> list[PackedFace]:
@@ -61,7 +61,7 @@ class FacePacker:
         return np.concatenate(list(ordered_map(self._describe_crop, contents)))
 
     def widths(self, faces: Sequence[StoredFace]) -> list[int | None]:
-        """As `detected_widths` gives them. Only a picture that was taken whole starts in its corner."""
+        """Each detected face's width, and None for a picture taken whole, whose box starts at (0, 0)."""
         has_crops = self.framing.mode == "crops"
         return [None if has_crops and face.x == face.y == 0 else face.width for face in faces]
 
@@ -70,7 +70,7 @@ class FacePacker:
         contents = collection.features(faces, self.kind)
         missing = {face: collection.thumbnail(face) for face in faces if face not in contents}
         if missing:
-            # Read the networks now: the threads could not, while this one holds a gallery in memory.
+            # Load the networks on this thread, which may hold an in-memory gallery's only connection.
             _ = self.extractor.network, self.framing.detector_file
         for face, content in zip(missing, ordered_map(self._renew, missing.values()), strict=True):
             if content:

@@ -23,7 +23,7 @@ class Schedule:
     workers: Workers
     tasks: int
     read_bytes: int = 32 << 20
-    carried_bytes: int = 1 << 62  # the most samples that one task may take along, if it cannot read them
+    carried_bytes: int = 1 << 62  # the most bytes of samples sent with a task that cannot read them
 
 
 def summed(results: Iterable[Sums]) -> Sums:

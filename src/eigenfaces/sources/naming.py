@@ -32,7 +32,11 @@ class Naming(NamedTuple):
 
 # No name and nothing wrong: leave the picture out.
 PASSED_OVER = Naming(None)
-NAMELESS = Naming(None, "nothing says who this is; give the name, or put it in a folder named after them")
+NAMELESS = Naming(
+    None,
+    "nothing says who this is; give the name, take names from the folders,"
+    " or give a folder with a sub-folder for each person",
+)
 _LOOSE = Naming(None, "lies beside people's folders; move it into one, or give the name")
 _IN_LIBRARY = Naming(None, "an Apple photo library does not name its people; export a folder for each person")
 

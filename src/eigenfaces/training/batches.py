@@ -57,7 +57,7 @@ class BatchSource(Source):
             yield block[:filled]
 
     def _batches(self) -> Iterator[np.ndarray | MappedRows]:
-        """One reading, as flat rows, held to the shape, type and count of the readings before it."""
+        """One pass over the batches, as flat rows. Their shape, type and count must match earlier passes."""
         seen, reading = 0, iter(self._start())
         reused, self._reading = reading is self._reading, reading
         for number, batch in enumerate(map(np.asanyarray, reading)):

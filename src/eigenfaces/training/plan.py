@@ -46,7 +46,7 @@ def plan_fit(source: Source, components: Components, memory: int | None, workers
     for candidates in (job.iterative, job.exact) if iterate_first else (job.exact, job.iterative):
         plans = list(candidates())  # from the quickest to the leanest
         leanest = min((plan.peak_bytes for plan in plans), default=math.inf)
-        # A job too large for the ample amount may take half as much again as it must.
+        # A job that does not fit into the ample amount may take 1.5 times the least that it needs.
         for allowed in (job.ample, min(budget, 1.5 * leanest)):
             for plan in plans:
                 if plan.peak_bytes <= allowed:

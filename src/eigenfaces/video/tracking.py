@@ -96,10 +96,10 @@ class Tracker:
         alike: Collection[Tracklet],
         claimed: Collection[Tracklet],
     ) -> Tracklet:
-        """Join the parts of a tracklet that a nod or a passing hand broke. The face is `alike` to both.
+        """Join the parts of a tracklet that a nod or a passing hand broke: those that the face is `alike`.
 
-        Features that change with the pose cannot show that. For them, it is enough that one part fills the
-        other's gap.
+        Features that change with the pose may find it unlike one part. For them it is enough that the part
+        began later and is within reach.
         """
         for other in [each for each in self.tracklets if each not in claimed]:
             fills_gap = other.start > tracklet.start and _within_reach(other, sighting.face, sighting.seconds)

@@ -74,7 +74,7 @@ def _decided(
     identity = tracker.extractor.identity
     evidence = weigh(snapshot, tracklet, identity)
     match = decide_together(snapshot, [evidence])[0]
-    # What follows can only take a name away, so it gives a stranger no second chance.
+    # The further checks run only on a named track, so they give a stranger no second chance.
     if match.name:
         if tracker.extractor.same_track is None and (
             at := change_of_person(snapshot, tracklet, identity, match.name)
