@@ -25,7 +25,7 @@ _LIMIT_NAMES = ("ulimit -v", "ulimit -d", "its container or cgroup")
 _LEAST = {
     "base": Amounts(350, 250, 200),
     "plots": Amounts(400, 300, 250),
-    "photos": Amounts(750, 450, 350),
+    "photos": Amounts(750, 450, 400),
     "video": Amounts(950, 550, 400),
     "web": Amounts(1100, 600, 400),
     "fast": Amounts(2500, 1200, 700),
