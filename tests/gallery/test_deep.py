@@ -97,6 +97,35 @@ def test_grey_crops_without_portraits_serve_deep(sface, cast):
     assert names("g", cast) == MEMBERS_ALONE
 
 
+def test_photos_enrolled_again_after_an_upgrade_replace_their_earlier_cuts(sface, offline, cast):
+    run("enroll", "g", "photos")
+    offline()
+    run("refit", "g", "--method", "deep")
+    assert run("enroll", "g", "photos").stdout == "Enrolled 0 pictures; 9 already enrolled.\n"
+    run("enroll", "fresh", "photos")
+    with Gallery("g") as gallery, Gallery("fresh") as fresh:
+        assert gallery.people() == fresh.people()
+        probe = photo(cast["Ben"][4])
+        assert gallery.identify(probe)[0].score == pytest.approx(fresh.identify(probe)[0].score, abs=1e-4)
+
+
+def test_format_1_gets_portraits_from_its_photos_but_not_from_a_changed_file(sface, cast):
+    run("enroll", "g", "photos")
+    with closing(sqlite3.connect("g")) as connection:
+        connection.executescript("DELETE FROM portraits; DELETE FROM places")
+    photo(cast["Dee"][0]).save("photos/Ada/0.png")
+    run("enroll", "g", "photos/Ada/0.png", "--name", "Ada")
+    run("enroll", "g", "photos/Ada/1.png", "--name", "Ada")
+    with Gallery("g") as gallery:
+        faces = gallery.faces("Ada")
+        assert [faces[picture].portrait is not None for picture in sorted(faces)] == [
+            False,
+            True,
+            False,
+            True,
+        ]
+
+
 @pytest.mark.parametrize("kind", ["faces", "patterns"])
 def test_crops_keep_local_and_never_download(kind, cast, monkeypatch):
     asked = []

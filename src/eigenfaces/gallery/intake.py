@@ -13,6 +13,7 @@ import numpy as np
 from eigenfaces.calibration.quality import shows_several_people
 from eigenfaces.gallery.change import Change
 from eigenfaces.gallery.enrolment_report import Enrolment
+from eigenfaces.gallery.renewal import Renewal
 from eigenfaces.gallery.writer import Writer
 from eigenfaces.imaging.face import Face
 from eigenfaces.recognition.reading import describe
@@ -125,9 +126,14 @@ class Intake:
                 raise StaleError(f"{records.location}: changed during the enrolment; run it again")
         change.described |= {stored[index][0]: row for index, row in self._features.items()}
         refused = set(self._mixed_names(change, stored)) if check_faces else set()
+        renewal = Renewal(change)
         for index, (picture, picture_digest) in stored.items():
             name, file = self.inputs[index].label, self.inputs[index].file
-            if name not in refused and self._is_new(change, name, file, picture_digest):
+            if name in refused:
+                continue
+            if name and isinstance(self.inputs[index].image, Path):
+                renewal.offer(name, file, picture, picture_digest)
+            if self._is_new(change, name, file, picture_digest):
                 change.add(picture, picture_digest, "enrolled" if name else "counter-example", name, file)
                 self.report.record(name, picture)
         records.clear_staged(picture for picture, _ in stored.values())

@@ -93,6 +93,7 @@ def _cut_anew(change: Change, framing: Framing) -> None:
             for part in ("crops", "portraits"):
                 records.save_part(part, picture.id, parts[part])
             records.add_picture(picture._replace(digest=digest(parts["crops"])))
+    records.clear_part("places")  # they were the old detector's
 
 
 def _describe_anew(change: Change, framing: Framing, extractor: Extractor, job: Job) -> None:
