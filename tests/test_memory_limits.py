@@ -70,5 +70,5 @@ def test_a_small_container_gets_fewer_threads_and_a_smaller_one_no_photos(monkey
     assert affordable_threads(8) == 1
     assert not has_memory_for("fast")
     require_memory("base", "anything")
-    with pytest.raises(LimitError, match=r"finding faces needs at least 350 MB.* 200 MB by its container"):
+    with pytest.raises(LimitError, match=r"finding faces needs at least 400 MB.* 200 MB by its container"):
         require_memory("photos", "finding faces")
