@@ -53,12 +53,12 @@ def test_photos_sent_to_a_new_gallery_are_kept_if_it_cuts_them_alike(empty, cast
 def test_faces_go_when_a_batch_is_deleted_or_left_unused(gallery, cast, monkeypatch):
     kept = weakref.WeakValueDictionary()
 
-    def look(*arguments, look=batches._look):
+    def look(*arguments, look=batches._identify):
         photo, shown = look(*arguments)
         kept[id(photo)] = photo.matches[0]
         return photo, shown
 
-    monkeypatch.setattr(batches, "_look", look)
+    monkeypatch.setattr(batches, "_identify", look)
     with serving(gallery) as client:
         route = open_batch(client, cast["Cy"][0])
         assert len(kept) == 1

@@ -11,14 +11,14 @@ from eigenfaces.recognition.identification import reader_for
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.matching import match_readings, reading_of
 from eigenfaces.recognition.reading import Reader
-from eigenfaces.recognition.snapshot import Snapshot, until_current
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sources.inputs import Input
 from eigenfaces.web import schemas
 from eigenfaces.web.explaining import chosen, explanation_json
+from eigenfaces.web.picture_urls import jpeg_url
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served, Service, app_state
 from eigenfaces.web.sessions import Sessions
-from eigenfaces.web.shown import jpeg_url
 from eigenfaces.web.uploads import InMemoryRoute, Upload, take_one
 
 router = APIRouter(prefix="/batches", tags=["recognition"], route_class=InMemoryRoute)
@@ -50,9 +50,7 @@ async def put_photo(
 ) -> Any:
     """Identify a photo, and keep its faces under a number of your choice. The photo itself is not kept."""
     photos, upload = batches.use(batch), take_one(image)
-    photo, shown = await service.query(
-        lambda: until_current(lambda: _look(service.gallery.snapshot(), upload))
-    )
+    photo, shown = await service.query_snapshot(lambda snapshot: _identify(snapshot, upload))
     photos.pop(number, None)
     kept = sum(len(each.matches) for other in batches.states() for each in other.values())
     if kept + len(photo.matches) > service.limits.batch_faces:
@@ -76,8 +74,8 @@ async def attendance(service: Served, batches: Batches, batch: str) -> Any:
     """Who is present, unsure or absent in the batch's photos."""
     photos = await _judged_anew(service, batches.use(batch))
     matches = [match for number in sorted(photos) for match in photos[number].matches]
-    taken = await service.query(lambda: roll_call(service.gallery.snapshot(), matches))
-    return taken.to_json() | {"csv": taken.to_csv_bytes().decode()}
+    result = await service.query_snapshot(lambda snapshot: roll_call(snapshot, matches))
+    return result.to_json() | {"csv": result.to_csv_bytes().decode()}
 
 
 @router.get("/{batch}/{number}/{face}", response_model=schemas.Explanation, response_model_exclude_unset=True)
@@ -87,13 +85,12 @@ async def explain_face(
     """The evidence behind one face of a photo, counted from 0 in the order of its matches."""
     photos = {key: photo for key, photo in batches.use(batch).items() if key == number}
 
-    def work() -> dict[str, Any]:
-        snapshot = service.gallery.snapshot()
+    def work(snapshot: Snapshot) -> dict[str, Any]:
         if not (photo := _judged(snapshot, photos).get(number)):
             raise NotFoundError(f"the batch has no photo {number}; send it again")
         return explanation_json(explain_match(snapshot, chosen(photo.matches, face, photo.matches[0].file)))
 
-    return await service.query(lambda: until_current(work))
+    return await service.query_snapshot(work)
 
 
 @router.delete("/{batch}", status_code=204)
@@ -102,7 +99,7 @@ async def close_batch(batches: Batches, batch: str) -> None:
     batches.close(batch)
 
 
-def _look(snapshot: Snapshot, upload: Upload) -> tuple[Photo, dict[str, Any]]:
+def _identify(snapshot: Snapshot, upload: Upload) -> tuple[Photo, dict[str, Any]]:
     # A new gallery has not chosen its method, so its faces are cut with all that any method needs.
     reader = reader_for(snapshot, [Input(upload, upload.name)], to_keep=snapshot.extractor is None)
     picture = reader.framing.load(upload, upload.name, reader.wants)
@@ -113,15 +110,15 @@ def _look(snapshot: Snapshot, upload: Upload) -> tuple[Photo, dict[str, Any]]:
 
 async def _judged_anew(service: Service, batch: Batch) -> Batch:
     before = dict(batch)
-    after = await service.query(lambda: until_current(lambda: _judged(service.gallery.snapshot(), before)))
+    after = await service.query_snapshot(lambda snapshot: _judged(snapshot, before))
     # Another request may have replaced a photo meanwhile.
     batch.update({number: photo for number, photo in after.items() if batch.get(number) is before[number]})
     return after
 
 
 def _judged(snapshot: Snapshot, batch: Batch) -> Batch:
-    """The photos as this snapshot answers, without those whose faces it would cut otherwise."""
-    photos = {number: photo for number, photo in batch.items() if _suits(photo.reader, snapshot)}
+    """The photos with this snapshot's answers. Those whose faces it would cut differently are left out."""
+    photos = {number: photo for number, photo in batch.items() if _is_cut_for(photo.reader, snapshot)}
     stale = {number: photo for number, photo in photos.items() if photo.revision != snapshot.revision}
     answers = match_readings(snapshot, [reading_of(snapshot, photo.matches) for photo in stale.values()])
     return photos | {
@@ -130,7 +127,7 @@ def _judged(snapshot: Snapshot, batch: Batch) -> Batch:
     }
 
 
-def _suits(reader: Reader, snapshot: Snapshot) -> bool:
+def _is_cut_for(reader: Reader, snapshot: Snapshot) -> bool:
     framing, extractor = snapshot.framing, snapshot.extractor
     if not (framing and extractor):
         return True

@@ -10,10 +10,10 @@ from eigenfaces.imaging.thumbnails import data_url
 from eigenfaces.library.assigning import Edit
 from eigenfaces.library.library import Library
 from eigenfaces.web import schemas
+from eigenfaces.web.picture_urls import preview_json
 from eigenfaces.web.scanning import Scanning
 from eigenfaces.web.service import Served, app_state
 from eigenfaces.web.sessions import Sessions
-from eigenfaces.web.shown import jpeg_url
 from eigenfaces.web.uploads import base_name
 
 router = APIRouter(prefix="/collection", tags=["collection"])
@@ -42,7 +42,7 @@ async def list_faces(
     offset: Annotated[schemas.Id, Query(description="How many to pass over.")] = 0,
     limit: Annotated[int, Query(ge=1, le=_MOST_LISTED, description="How many to list at most.")] = 100,
 ) -> Any:
-    """The faces of the person `name`, or of an unnamed `group`, the surest first."""
+    """The faces of the person `name`, the surest first, or of an unnamed `group`."""
     faces = await service.browse(
         lambda: service.library.faces(name=name, group=group, offset=offset, limit=limit)
     )
@@ -61,18 +61,15 @@ async def thumbnails(
 @router.get("/photo", response_model=schemas.Preview)
 async def photo(service: Served, face: schemas.Id) -> Any:
     """The scanned photo that a face is in, upright and reduced. 404 if its file has changed since."""
-
-    def read() -> dict[str, Any]:
-        picture = load_picture(service.library.read_photo(face), "the photo")
-        return {"size": picture.size, "picture": jpeg_url(picture, _PHOTO_SIDE)}
-
-    return await service.query(read)
+    return await service.query(
+        lambda: preview_json(load_picture(service.library.read_photo(face), "the photo"), _PHOTO_SIDE)
+    )
 
 
 @router.post("/edits", response_model=schemas.Edited)
-async def edit(service: Served, edits: Edits, wish: schemas.Edit) -> Any:
+async def edit(service: Served, edits: Edits, body: schemas.Edit) -> Any:
     """Name a group, confirm or reject faces as a person, or take faces out of their group."""
-    done = await service.change(lambda: _apply(service.library, wish))
+    done = await service.change(lambda: _apply(service.library, body))
     return {"id": edits.open(done), "faces": done.faces, "enrolled": done.enrolled}
 
 
@@ -92,16 +89,16 @@ async def scan_again(scanner: Scanning) -> None:
     scanner.start()
 
 
-def _apply(library: Library, wish: schemas.Edit) -> Edit:
-    match wish:
+def _apply(library: Library, body: schemas.Edit) -> Edit:
+    match body:
         case schemas.Edit(action="name", group=int(group), name=str(name)):
             return library.name(group, name)
         case schemas.Edit(action="confirm", faces=[_, *_], name=str(name)):
-            return library.confirm(wish.faces, name)
+            return library.confirm(body.faces, name)
         case schemas.Edit(action="reject", faces=[_, *_], name=str(name)):
-            return library.reject(wish.faces, name)
+            return library.reject(body.faces, name)
         case schemas.Edit(action="ungroup", faces=[_, *_]):
-            return library.ungroup(wish.faces)
+            return library.ungroup(body.faces)
     raise InputError(
         "`name` needs a group and a name, `confirm` and `reject` faces and a name, `ungroup` faces"
     )

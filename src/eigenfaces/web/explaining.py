@@ -9,9 +9,9 @@ from eigenfaces.errors import InputError
 from eigenfaces.recognition.explanation import Explanation
 from eigenfaces.recognition.panels import panels
 from eigenfaces.web import schemas
+from eigenfaces.web.picture_urls import png_url, preview_json
 from eigenfaces.web.schemas import OneImage
 from eigenfaces.web.service import Served
-from eigenfaces.web.shown import jpeg_url, png_url
 from eigenfaces.web.uploads import InMemoryRoute, take_one
 
 router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
@@ -67,12 +67,7 @@ async def preview(
 ) -> Any:
     """The picture as the gallery sees it, upright, as a small JPEG: browsers cannot show every format."""
     upload = take_one(image)
-
-    def reduce() -> dict[str, Any]:
-        picture = upload.picture()
-        return {"size": picture.size, "picture": jpeg_url(picture, side)}
-
-    return await service.query(reduce)
+    return await service.query(lambda: preview_json(upload.picture(), side))
 
 
 def explanation_json(explanation: Explanation) -> dict[str, Any]:

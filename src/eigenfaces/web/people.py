@@ -14,10 +14,10 @@ from eigenfaces.sources.inputs import Input
 from eigenfaces.sources.names import clean_name
 from eigenfaces.store.faces import read_faces
 from eigenfaces.web import schemas
+from eigenfaces.web.picture_urls import png_url, portrait_url
 from eigenfaces.web.problems import summary, without_paths
 from eigenfaces.web.schemas import Box, Images, NameField, NameQuery, box_of
 from eigenfaces.web.service import Served
-from eigenfaces.web.shown import png_url, portrait_url
 from eigenfaces.web.uploads import InMemoryRoute, base_name, only_one, take
 
 router = APIRouter(tags=["people"], route_class=InMemoryRoute)

@@ -6,15 +6,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form
 
 from eigenfaces.errors import InputError
-from eigenfaces.gallery import Gallery
 from eigenfaces.recognition.identification import answer_all
 from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.snapshot import until_current
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sources.inputs import in_order
 from eigenfaces.web import schemas
 from eigenfaces.web.problems import summary, without_paths
 from eigenfaces.web.schemas import Box, Images, NameField, OneImage, box_of
-from eigenfaces.web.service import Served
+from eigenfaces.web.service import Served, Service
 from eigenfaces.web.uploads import InMemoryRoute, Upload, take, take_one
 
 router = APIRouter(tags=["recognition"], route_class=InMemoryRoute)
@@ -36,7 +35,9 @@ async def identify(
     if len(uploads) == 1:
         matches = await service.query(lambda: service.gallery.identify(uploads[0], top=top, box=box_of(box)))
     else:
-        matches = await service.query(lambda: _identify_all(service.gallery, uploads, top))
+        matches = await service.query_snapshot(
+            lambda snapshot: _identify_all(service, snapshot, uploads, top)
+        )
     return [match.to_json() for match in matches]
 
 
@@ -47,14 +48,11 @@ async def verify(service: Served, name: NameField, image: OneImage) -> Any:
     return await service.query(lambda: service.gallery.verify(name, upload).to_json())
 
 
-def _identify_all(gallery: Gallery, uploads: list[Upload], top: int) -> list[Match]:
-    def from_one_snapshot() -> list[Match]:
-        snapshot = gallery.snapshot()
-        return [match for found in answer_all(lambda: snapshot, top, in_order(uploads)) for match in found]
-
+def _identify_all(service: Service, snapshot: Snapshot, uploads: list[Upload], top: int) -> list[Match]:
     matches = [
-        replace(match, message=without_paths(match.message, gallery)) if match.message else match
-        for match in until_current(from_one_snapshot)
+        replace(match, message=without_paths(match.message, service.gallery)) if match.message else match
+        for found in answer_all(lambda: snapshot, top, in_order(uploads))
+        for match in found
     ]
     if all(match.message for match in matches):
         raise InputError(summary([match.message or "" for match in matches]))

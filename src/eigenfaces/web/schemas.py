@@ -30,6 +30,11 @@ def box_of(field: str | None) -> list[int] | None:
     return [int(side) for side in field.strip("[]").split(",")] if field else None
 
 
+class Request(BaseModel):
+    # Unknown fields are refused: an `id` sent to the wrong route must not erase a whole person.
+    model_config = ConfigDict(extra="forbid")
+
+
 class Reply(BaseModel):
     # A field that the library adds to its JSON reaches the client even before it is described here.
     model_config = ConfigDict(extra="allow")
@@ -83,23 +88,16 @@ class Picture(Reply):
     portrait: DataUrl | None = Field(description="In colour, where the gallery keeps one.")
 
 
-class Whom(BaseModel):
-    # An `id` sent to the wrong route must not erase the whole person.
-    model_config = ConfigDict(extra="forbid")
-
+class Whom(Request):
     name: str = Field(description=_NAME)
 
 
-class Renaming(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Renaming(Request):
     new_name: str
     merge: bool = Field(False, description="Let the new name be somebody else's, who gets the pictures.")
 
 
-class Move(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Move(Request):
     new_name: str = Field(description="Whose picture it really is; they may be new.")
 
 
@@ -210,6 +208,7 @@ class Preview(Reply):
 class Attendance(Reply):
     rows: list[dict[str, Any]] = Field(description="Each member's name, status, score, file and time.")
     visitors: int = Field(description="About how many other people appear.")
+    unclear: int = Field(description="How many faces are too small or poor to judge.")
     csv: str = Field(description="The rows, as `eigenfaces attendance --csv` writes them.")
 
 
@@ -242,9 +241,7 @@ class ScannedFace(Reply):
     is_confirmed: bool = Field(description="Whether a user named this very face.")
 
 
-class Edit(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Edit(Request):
     action: Literal["name", "confirm", "reject", "ungroup"]
     name: str | None = Field(None, description="Whose the faces are, or for `reject`, are not.")
     group: Id | None = Field(None, description="The group to `name`.")

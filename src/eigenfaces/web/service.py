@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 
 from eigenfaces.gallery import Gallery
 from eigenfaces.library.library import Library
-from eigenfaces.recognition.snapshot import Snapshot
+from eigenfaces.recognition.snapshot import Snapshot, until_current
 from eigenfaces.runtime.blas import serial_blas
 from eigenfaces.runtime.parallel import usable_cores
 from eigenfaces.web.limits import Limits, busy
@@ -19,9 +19,9 @@ Result = TypeVar("Result")
 
 
 class Service:
-    """Changes have a thread of their own, so however long they wait or fit, they hold up no query.
+    """Queries share several threads. Slow work has threads of its own, so that it holds up no query.
 
-    So has the scanned collection, which recognises and groups its faces anew when it is read after a change.
+    One makes the changes. Another reads the scanned collection, which may first judge and group all faces.
     """
 
     def __init__(self, gallery: Gallery, limits: Limits) -> None:
@@ -30,10 +30,14 @@ class Service:
         self._writer = ThreadPoolExecutor(1, "change")
         self._browser = ThreadPoolExecutor(1, "collection")
         self._changes = 0
-        self._run = secrets.token_hex(4)  # the next run at this address may serve another gallery
+        self._run_id = secrets.token_hex(4)  # the next run at this address may serve another gallery
 
     async def query(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._readers.submit(_with_serial_blas, work))
+
+    async def query_snapshot(self, work: Callable[[Snapshot], Result]) -> Result:
+        """A query that sees one state of the gallery, and starts again if that state is replaced."""
+        return await self.query(lambda: until_current(lambda: work(self.gallery.snapshot())))
 
     async def browse(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._browser.submit(_with_serial_blas, work))
@@ -49,7 +53,7 @@ class Service:
 
     def revision(self, snapshot: Snapshot) -> str:
         """A text that differs after any change to the people or the model, from any process."""
-        return f"{self._run}-{snapshot.revision}"
+        return f"{self._run_id}-{snapshot.revision}"
 
     def close(self) -> None:
         for threads in (self._readers, self._browser, self._writer):

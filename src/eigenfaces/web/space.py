@@ -11,7 +11,7 @@ from fastapi import APIRouter
 from eigenfaces.errors import NotFoundError
 from eigenfaces.face_space import FaceSpace
 from eigenfaces.imaging.thumbnails import thumbnail
-from eigenfaces.recognition.snapshot import Snapshot, until_current
+from eigenfaces.recognition.snapshot import Snapshot
 from eigenfaces.sampling import spaced
 from eigenfaces.web import schemas
 from eigenfaces.web.service import Served
@@ -27,7 +27,7 @@ _LONGEST_SIDE = 128
 @router.get("/space", response_model=schemas.Space)
 async def face_space(service: Served) -> Any:
     """The mean face and the leading eigenfaces of a sample of the crops' pixels, whatever the method."""
-    return await service.query(lambda: until_current(lambda: _describe(service.gallery.snapshot())))
+    return await service.query_snapshot(_describe)
 
 
 def _describe(snapshot: Snapshot) -> dict[str, Any]:

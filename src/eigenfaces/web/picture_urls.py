@@ -20,3 +20,8 @@ def portrait_url(face: Face) -> str | None:
 def jpeg_url(picture: Picture, side: int) -> str:
     """The upright picture, no longer than `side`."""
     return data_url(preview(picture, side), "image/jpeg")
+
+
+def preview_json(picture: Picture, side: int) -> dict[str, object]:
+    """As `schemas.Preview`."""
+    return {"size": picture.size, "picture": jpeg_url(picture, side)}
