@@ -173,3 +173,7 @@ def test_a_name_outside_the_outputs_encoding_is_escaped(run, member):
     run("rename", "g", member[0], "李")
     command = [sys.executable, "-m", "eigenfaces", "people", "g"]
     assert rb"\u674e" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+
+def test_a_mistyped_command_is_suggested(run):
+    assert "Did you mean 'enroll'?" in run("enrol", "g", "photos", status=2).stderr

@@ -10,7 +10,7 @@ from PIL import Image
 
 from eigenfaces import EigenfacesError, Gallery
 from eigenfaces.features.deep import DeepFeatures
-from eigenfaces.imaging import networks
+from eigenfaces.imaging import finder, networks
 from tests.cli.running import invoke as run
 from tests.generated import crowd
 
@@ -244,3 +244,16 @@ def test_a_tiny_face_is_refused_with_its_width(sface, cast):
         assert match.reason == f"too small: {match.box[2]} pixels wide"
         with pytest.raises(EigenfacesError, match="too small"):
             gallery.enroll("Ada", tiny)
+
+
+def test_a_face_number_that_is_no_number_is_refused(sface):
+    with Gallery("g") as gallery, pytest.raises(EigenfacesError, match="by its number"):
+        gallery.enroll("Ada", "photos/Ada/0.png", face="1")
+
+
+def test_an_error_that_is_not_the_files_fault_still_names_it(sface, monkeypatch):
+    run("enroll", "g", "photos")
+    monkeypatch.setattr("eigenfaces.extras.installed", lambda extra: False)
+    finder._detector.cache_clear()
+    (line,) = run("identify", "g", "photos/Ada/0.png", "--json", status=1).lines
+    assert line["message"].startswith(f"{line['file']}: ") and "photos extra" in line["message"]

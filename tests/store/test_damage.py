@@ -98,3 +98,11 @@ def test_other_features_than_those_fitted_are_an_error_until_a_refit(tmp_path):
             gallery.identify(pictures_of(1, 1)[0])
         gallery.refit()
         assert gallery.identify(pictures_of(1, 1)[0])[0].nearest == "p1"
+
+
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.999])
+def test_a_file_that_does_not_open_is_not_sent_to_refit(tmp_path, kept):
+    made(path := tmp_path / "g", "subspaces")
+    os.truncate(path, int(kept * path.stat().st_size))
+    with pytest.raises(EigenfacesError, match=r"damaged or cut off; restore it from a copy$"):
+        Gallery(path)

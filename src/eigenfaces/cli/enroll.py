@@ -120,7 +120,7 @@ def print_enrolment(report: "Enrolment", as_json: bool, dry_run: bool = False) -
             counted(len(report.conflicts), "conflict"): report.conflicts,
             f"{len(report.failures):,} failed": report.failures,
             f"no picture of {listed(report.empty)}": report.empty,
-            f"skipped {counted(len(report.skipped), 'file')} other than pictures": report.skipped,
+            f"skipped {counted(len(report.skipped), 'file')} (--json lists them)": report.skipped,
         }
         verb = "Would enrol" if dry_run else "Enrolled"
         summary = f"{verb} {counted(pictures, 'picture')}{whose if people else ''}"

@@ -123,7 +123,8 @@ class Framing:
             )
         if (face := clear_subject(faces, picture_size)) is None:
             raise InputError(
-                f"{start}holds {len(faces)} faces, none clearly the subject; crop it to one person"
+                f"{start}holds {len(faces)} faces, none clearly the subject;"
+                " pick one (--face), or crop it to one person"
             )
         return face
 

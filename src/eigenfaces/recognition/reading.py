@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +49,8 @@ class Reader:
     def __post_init__(self) -> None:
         if self.box is not None and self.number is not None:
             raise InputError("choose a face by its box or by its number, not both")
+        if not isinstance(self.number, Integral | None):
+            raise InputError(f"a face is chosen by its number, from 1, not by {self.number!r}")
         if self.box is not None and not _is_box(self.box):
             raise InputError(f"the box is {self.box!r}, but must be [x, y, width, height]")
 
@@ -89,7 +92,9 @@ class Reader:
         try:
             return self.read(item)
         except (InputError, MissingExtraError) as error:
-            return Reading(item.file, problem=str(error))
+            # A missing extra, or too little memory, is not the file's fault, and does not name it.
+            start = "" if item.problem or str(error).startswith(item.file) else f"{item.file}: "
+            return Reading(item.file, problem=f"{start}{error}")
 
 
 class SubjectReader(Reader):

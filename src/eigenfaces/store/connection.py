@@ -14,7 +14,7 @@ from eigenfaces.gallery_locks import GalleryConnection
 from eigenfaces.store.schema import lay_out
 
 PAGE_BYTES = 16384
-DAMAGED = "is damaged or cut off; try `eigenfaces refit`, or restore it from a copy"
+_TRY_REFIT = "try `eigenfaces refit`, or restore it from a copy"
 READ_ONLY = "it or its folder is read-only"
 _LOCK_SECONDS = 120  # for a commit or a read, which are brief
 _WRITER_SECONDS = 3600  # for another writer, which may be fitting a large gallery
@@ -101,12 +101,12 @@ def create_file(path: Path) -> None:
 
 
 @contextmanager
-def errors_explained(path: Path) -> Iterator[None]:
+def errors_explained(path: Path, if_damaged: str = _TRY_REFIT) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         # Damaged text cannot be decoded, and damaged rows break constraints when they are copied.
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CONSTRAINT) or "decode to UTF-8" in str(error):
-            raise DamageError(f"{path}: {DAMAGED}") from error
+            raise DamageError(f"{path}: is damaged or cut off; {if_damaged}") from error
         raise StoreError(f"{path}: {_CAUSES.get(code, error)}") from error

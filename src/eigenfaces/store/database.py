@@ -38,7 +38,8 @@ class Database:
         # None for a database in memory, whose one connection both reads and writes.
         self._file: os.stat_result | None = None
         self._is_read_only = False
-        with errors_explained(path):
+        # A refit cannot repair a file that does not open.
+        with errors_explained(path, RESTORE):
             if str(path) == IN_MEMORY and create:
                 self.location, self._reader = path, initialise(connect(None))
                 return
@@ -50,7 +51,7 @@ class Database:
                 raise StoreError(f"{path}: there is no such gallery; `eigenfaces enroll` makes one")
             self._reader, self._file = connect(self.location), self.location.stat()
         try:
-            with self.read():
+            with self.read(), errors_explained(path, RESTORE):
                 version = self._checked_version()
             if version < FORMAT_VERSION:
                 self._upgrade(refit)
