@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.calibration.decision import decide
-from eigenfaces.calibration.recogniser import Recogniser, scorer_input
+from eigenfaces.calibration.recogniser import Recogniser
 from eigenfaces.calibration.tails import robust_spread
 from eigenfaces.models.scorer import Templates
 from eigenfaces.sampling import by_label
@@ -98,7 +98,7 @@ def _judge_unseen(
 ) -> Iterator[_Verdict]:
     """Judge the `asked` pictures in a gallery made of the others."""
     present, labels = np.unique(people[~asked], return_inverse=True)
-    vectors = scorer_input(recogniser.scorer, recogniser.extractor, features[~asked])
+    vectors = recogniser.scorer.input_of(recogniser.extractor, features[~asked])
     judge = replace(recogniser, scorer=recogniser.scorer.fit_like(vectors, labels, components))
     groups = by_label(vectors, labels)
     rest = Templates.stack(judge.scorer.templates(groups), groups.__getitem__)

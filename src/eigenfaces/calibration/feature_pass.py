@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eigenfaces.calibration.recogniser import scorer_input
 from eigenfaces.features.extractor import Extractor
 from eigenfaces.linalg.rows import Rows
 from eigenfaces.models.scorer import Scorer
@@ -99,7 +98,7 @@ class FeaturePass:
 
 
 def _describe(kind: type[Scorer], extractor: Extractor, features: Rows, indices: np.ndarray) -> np.ndarray:
-    return scorer_input(kind, extractor, features[indices])
+    return kind.input_of(extractor, features[indices])
 
 
 def _make_templates(

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from eigenfaces.calibration.decision import Judgement, decide
+from eigenfaces.calibration.look_alikes import look_alikes
 from eigenfaces.calibration.quality import flaws
 from eigenfaces.calibration.strangers import stranger_model
 from eigenfaces.calibration.thresholds import Calibration
@@ -41,7 +42,7 @@ class Recogniser:
 
     def template(self, features: np.ndarray) -> np.ndarray:
         """The rows that stand for one person, from all their features (n, d)."""
-        return self.scorer.template(scorer_input(self.scorer, self.extractor, features))
+        return self.scorer.template(self.scorer.input_of(self.extractor, features))
 
     @property
     def residual_limit(self) -> float:
@@ -95,11 +96,18 @@ class Recogniser:
 
     def look_alikes(self, templates: Templates, people: Sequence[int]) -> list[tuple[int, int]]:
         """The pairs of one of `people` and anybody else who look like one person."""
-        from eigenfaces.calibration.look_alikes import look_alikes
-
         if self.calibration.source == "second opinion":
             return look_alikes(*self._second_opinion(templates), people)
         return look_alikes(self, templates, people)
+
+    def cosine_gallery(self, people: list[np.ndarray]) -> tuple["Recogniser", Templates]:
+        """`deep` for deep features and otherwise `local`, fitted to each person's vectors."""
+        extractor = likeness_extractor(self.extractor)
+        labels = np.repeat(np.arange(len(people)), [len(own) for own in people])
+        scorer = method_named(extractor.name).scorer_class().fit(np.concatenate(people), labels)
+        calibration = Calibration("model", residual_limit=scorer.residual_limit or np.inf)
+        templates = Templates.stack(scorer.templates(people), people.__getitem__)
+        return Recogniser(extractor, scorer, calibration), templates
 
     def _own_thresholds(self, vectors: np.ndarray | None, templates: Templates, rate: float) -> np.ndarray:
         """Thresholds (n, p) before any second opinion. Without vectors, those (1, p) of a clear picture."""
@@ -130,7 +138,7 @@ class Recogniser:
             people = (
                 thinned(templates.vectors_of(each), _OPINION_PICTURES) for each in range(templates.people)
             )
-            templates.derived[self] = cosine_recogniser(self.extractor, list(map(self._for_opinion, people)))
+            templates.derived[self] = self.cosine_gallery(list(map(self._for_opinion, people)))
         return templates.derived[self]
 
     def _for_opinion(self, features: np.ndarray) -> np.ndarray:
@@ -152,11 +160,6 @@ class Recogniser:
 
         scorer = method_named(method).scorer_class().from_arrays(part(_SCORER))
         return cls(extractor, scorer, Calibration.from_arrays(part(_CALIBRATION)))
-
-
-def scorer_input(scorer: Scorer | type[Scorer], extractor: Extractor, features: np.ndarray) -> np.ndarray:
-    """What a scorer makes its templates from."""
-    return features if scorer.reads_lengths else extractor.vectors(features)
 
 
 def fit_recogniser(
@@ -187,14 +190,3 @@ def fit_recogniser(
     )
     scorer, calibration, rows = fit_and_calibrate(task, workers, progress)
     return Recogniser(extractor, scorer, calibration), rows
-
-
-def cosine_recogniser(extractor: Extractor, people: list[np.ndarray]) -> tuple[Recogniser, Templates]:
-    """`deep` or `local`, fitted to each person's vectors."""
-    extractor = likeness_extractor(extractor)
-    labels = np.repeat(np.arange(len(people)), [len(own) for own in people])
-    scorer = method_named(extractor.name).scorer_class().fit(np.concatenate(people), labels)
-    calibration = Calibration("model", residual_limit=scorer.residual_limit or np.inf)
-    return Recogniser(extractor, scorer, calibration), Templates.stack(
-        scorer.templates(people), people.__getitem__
-    )

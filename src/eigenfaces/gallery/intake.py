@@ -30,6 +30,8 @@ STAGE_SECONDS = 2.0
 STAGE_BYTES = 64 * 2**20
 # So many of a name's pictures are enough to show whether they are of one person.
 CHECKED_PICTURES = 24
+# With more names than this, pictures are not described again just to check who is in them.
+_FEW_NAMES = 20
 
 
 class Sample(NamedTuple):
@@ -139,14 +141,15 @@ class Intake:
         records.clear_staged(picture for picture, _ in stored.values())
 
     def _mixed_names(self, change: Change, stored: dict[int, tuple[int, bytes]]) -> Iterable[str]:
-        owned = defaultdict(list)
+        owned, extractor = defaultdict(list), self.setup.extractor
         for index in sorted(stored, key=lambda index: stored[index][1]):
             owned[self.inputs[index].label].append(index)
         for name, own in owned.items():
-            if name is None or len(own) < 2:
+            ids = [stored[index][0] for index in thinned(own, CHECKED_PICTURES)]
+            is_at_hand = extractor.is_stored or all(picture in change.described for picture in ids)
+            if name is None or len(own) < 2 or not (is_at_hand or len(owned) <= _FEW_NAMES):
                 continue
-            features = change.features([stored[index][0] for index in thinned(own, CHECKED_PICTURES)])
-            if shows_several_people(self.setup.extractor, features):
+            if extractor.mixture and shows_several_people(extractor, change.features(ids)):
                 file = self.inputs[min(own)].file
                 message = (
                     f"{file}: the {len(own)} pictures under the name {name} show several people, so none was"

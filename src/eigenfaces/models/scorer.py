@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from eigenfaces.linalg.eigenspace import Eigenspace
 from eigenfaces.models import lessons
+
+if TYPE_CHECKING:
+    from eigenfaces.features.extractor import Extractor
 
 # `compare` is given at most this many probes at once, which bounds its memory.
 BATCH = 256
@@ -114,6 +117,11 @@ class Scorer(ABC):
     def shared_space(self) -> Eigenspace | None:
         """The one eigenspace that it keeps of everybody's vectors, if it has one."""
         return getattr(self, "space", None)
+
+    @classmethod
+    def input_of(cls, extractor: "Extractor", features: np.ndarray) -> np.ndarray:
+        """What it makes its templates from; see `reads_lengths`."""
+        return features if cls.reads_lengths else extractor.vectors(features)
 
     def face_space_components(self, *, of_one_person: bool) -> int | None:
         """How many components it keeps of everybody's face space, or of one person's. None if unused."""
