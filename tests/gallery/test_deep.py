@@ -218,6 +218,15 @@ def test_a_collage_names_both_faces_and_a_rematch_needs_no_photo(sface, cast):
         assert sorted(match.name for match in gallery.rematch(matches)) == ["Ben", "Ben", "Dee"]
 
 
+def test_a_rematch_keeps_pictures_in_memory_apart(sface, cast):
+    blank = Image.new("RGB", (300, 260))
+    with Gallery("g") as gallery:
+        gallery.enroll_all("photos")
+        pictures = [photo(cast["Ben"][3]), photo(cast["Ben"][4]), blank, blank]
+        matches = [match for picture in pictures for match in gallery.identify(picture)]
+        assert [match.name for match in gallery.rematch(matches)] == ["Ben", "Ben", None, None]
+
+
 def test_a_name_whose_pictures_show_several_people_is_not_enrolled(sface, cast):
     for number, name in enumerate(("Dee", "Eve", "Fay", "Gus"), 1):
         photo(cast[name][0]).save(f"badge_00{number}.png")

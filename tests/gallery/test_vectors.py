@@ -82,3 +82,10 @@ def test_forgetting_erases_the_vectors(tmp_path):
         gallery.forget("p0")
         gallery.forget("p2")
         assert gallery.enroll_vectors("Ada", np.eye(8)).added == {"Ada": 8}
+
+
+def test_a_rematch_of_vectors_is_refused_and_not_called_no_face():
+    with Gallery(":memory:") as gallery:
+        gallery.enroll_vectors("Ada", np.eye(8))
+        with pytest.raises(EigenfacesError, match="identify_vectors"):
+            gallery.rematch(gallery.identify_vectors(np.eye(8)))

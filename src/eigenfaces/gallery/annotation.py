@@ -1,14 +1,13 @@
 """Writing copies of the pictures with boxes and names."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.imaging.annotate import Mark, annotate, is_annotated
 from eigenfaces.imaging.decode import load_picture
 from eigenfaces.outputs import FreeNames, can_write, write_output
-from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.match import Match, by_photo
 from eigenfaces.sources.names import safe_file_name
 
 _CROWD = 8
@@ -30,9 +29,9 @@ def annotated(matches: Iterable[Match], folder: Path) -> Iterator[Match]:
     matches = list(matches)  # every input must be known before anything is written
     inputs = {Path(match.file).resolve() for match in matches if match.file}
     names = FreeNames(folder / path.name for path in inputs if path.parent == folder.resolve())
-    for file, group in groupby(matches, key=lambda match: match.file):
-        own = list(group)
+    for own in by_photo(matches):
         yield from own
+        file = own[0].file
         if file is None or own[0].outcome == "error":
             continue
         try:

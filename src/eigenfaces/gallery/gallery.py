@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
@@ -19,8 +18,9 @@ from eigenfaces.imaging.decode import ImageLike
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.framing import Framing
 from eigenfaces.recognition.identification import answer, answer_all, answer_vectors, best_match
-from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.match import Match, by_photo
 from eigenfaces.recognition.matching import match_readings, reading_of
+from eigenfaces.recognition.reading import HOLDS_VECTORS
 from eigenfaces.recognition.settings import DECISION_OPTIONS, checked, chosen_mode
 from eigenfaces.recognition.setup import NO_NETWORK
 from eigenfaces.recognition.snapshot import Snapshot, until_current
@@ -173,10 +173,12 @@ class Gallery:
         return until_current(lambda: answer_vectors(self.snapshot(), vectors, top))
 
     def rematch(self, matches: Iterable[Match], *, top: int = 0) -> list[Match]:
-        """Answer earlier matches again, as the gallery is now. Neighbours with one `file` share a photo."""
-        photos = [list(own) for _, own in groupby(matches, key=lambda match: match.file)]
+        """Answer earlier matches again, as the gallery is now. Keep each photo's matches together."""
+        photos = by_photo(matches)
 
         def again(snapshot: Snapshot) -> list[Match]:
+            if snapshot.extractor and not snapshot.framing:
+                raise InputError(f"the gallery {HOLDS_VECTORS}")
             readings = [reading_of(snapshot, photo) for photo in photos]
             return [match for found in match_readings(snapshot, readings, top) for match in found]
 

@@ -1,6 +1,9 @@
 """The answer for one face."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,6 +39,8 @@ class Match:
     face: Face | None = field(default=None, repr=False, compare=False)
     # The face's features by their extractor's identity, where they are costly to compute again.
     features: dict[str, np.ndarray] = field(default_factory=dict, repr=False, compare=False)
+    # Shared by the faces of one picture, which `file` cannot show for a picture in memory.
+    photo: bytes = field(default_factory=lambda: os.urandom(8), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The fields of a line of `identify --json`."""
@@ -46,3 +51,8 @@ class Match:
         return line | {
             key: getattr(self, key) for key in ("reason", "learned", "message") if getattr(self, key)
         }
+
+
+def by_photo(matches: Iterable[Match]) -> list[list[Match]]:
+    """The runs of matches that came from one picture."""
+    return [list(own) for _, own in groupby(matches, key=lambda match: match.photo)]

@@ -1,5 +1,6 @@
 """From faces with their features to matches: judge, decide, and say why."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
@@ -119,12 +120,13 @@ def _answer_faces(
             detected = [face.is_sure for face in faces[span]]
             decisions += decide_photo(snapshot, features[span], judgement.of(span), detected, claim, rate)
         matches = matches_for(snapshot, features, judgement, decisions, top)
+    photos = [os.urandom(8) for _ in readings]
     return [
         [
-            replace(match, file=reading.file, box=list(face.box), crop=face.crop, face=face)
+            replace(match, file=reading.file, box=list(face.box), crop=face.crop, face=face, photo=photo)
             for match, face in zip(matches[span], reading.faces, strict=True)
         ]
-        for reading, span in zip(readings, spans, strict=True)
+        for reading, span, photo in zip(readings, spans, photos, strict=True)
     ]
 
 
