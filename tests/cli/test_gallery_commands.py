@@ -177,3 +177,7 @@ def test_a_name_outside_the_outputs_encoding_is_escaped(run, member):
 
 def test_a_mistyped_command_is_suggested(run):
     assert "Did you mean 'enroll'?" in run("enrol", "g", "photos", status=2).stderr
+
+
+def test_forget_erases_every_picture_that_is_named(run, member):
+    assert run("forget", "g", "--picture", 1, "--picture", 2, "--yes").stdout == "Erased 2 pictures.\n"

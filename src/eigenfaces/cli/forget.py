@@ -13,12 +13,21 @@ from eigenfaces.wording import counted
 @click.command("forget")
 @options.gallery
 @click.argument("name", required=False)
-@click.option("--picture", type=int, metavar="ID", help="Only this picture; `people --name` lists the ids.")
+@click.option(
+    "--picture",
+    "pictures",
+    type=int,
+    multiple=True,
+    metavar="ID",
+    help="Only this picture (repeatable); `people --name` lists the ids.",
+)
 @click.option(
     "--learned", is_flag=True, help="Only what `identify --learn` added, for NAME or for everybody."
 )
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-def command(gallery_path: Path, name: str | None, picture: int | None, learned: bool, yes: bool) -> None:
+def command(
+    gallery_path: Path, name: str | None, pictures: tuple[int, ...], learned: bool, yes: bool
+) -> None:
     """Erase a person: their name, their pictures and their part in the model.
 
     \b
@@ -28,9 +37,10 @@ def command(gallery_path: Path, name: str | None, picture: int | None, learned: 
     """
     from eigenfaces.gallery import Gallery
 
-    if (name is None and picture is None and not learned) or (learned and picture is not None):
+    if (name is None and not pictures and not learned) or (learned and pictures):
         raise click.UsageError("give NAME, --picture, or --learned")
-    part = "the learned pictures of " if learned else "" if picture is None else f"picture {picture} of "
+    ids = " and ".join(f"picture {picture}" for picture in pictures)
+    part = "the learned pictures of " if learned else f"{ids} of " if pictures else ""
     with Gallery(gallery_path, create=False) as gallery, progress_bar() as progress:
         if not yes:
             if name is not None:
@@ -45,9 +55,9 @@ def command(gallery_path: Path, name: str | None, picture: int | None, learned: 
         if learned:
             erased = gallery.unlearn(name, progress=progress)
         else:
-            erased = gallery.forget(name, picture=picture, progress=progress)
+            erased = gallery.forget(name, picture=pictures or None, progress=progress)
     say(f"Erased {counted(erased, 'picture')}{f' of {name}' if name else ''}.")
-    if has_scans and not learned and picture is None:
+    if has_scans and not learned and not pictures:
         note(
             "Their scanned faces are erased too. Sidecars that are already written are beyond this command's"
             " reach: `eigenfaces tag` takes out the names that it wrote, but not another program's."
