@@ -13,6 +13,8 @@ from urllib.parse import quote
 import pytest
 
 from eigenfaces import EigenfacesError, Gallery
+from eigenfaces.exchange.folder_export import write_folder
+from eigenfaces.exchange.folder_import import read_folder
 from eigenfaces.store import database
 from eigenfaces.store.schema import FORMAT_VERSION
 from tests.generated import CROP_METHODS, pictures_of
@@ -76,6 +78,21 @@ def test_a_stored_gallery_opens_whole(tmp_path, version, method):
         gallery.forget("Zoë")
         assert gallery.identify(tmp_path / "probe-0.png")[0].nearest == "Ada"
     assert format_of(path) == FORMAT_VERSION
+
+
+@pytest.mark.parametrize(("method", "given", "kept"), [("local", 0.09, None), ("eigenfaces", -900, -900)])
+def test_a_raw_threshold_is_kept_only_where_scores_mean_the_same(tmp_path, method, given, kept):
+    path, _ = sample(tmp_path, 1, method)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("REPLACE INTO settings VALUES ('threshold', ?)", (json.dumps(given),))
+    with Gallery(path, create=False) as gallery:
+        assert gallery.snapshot().settings.threshold == kept
+        write_folder(gallery.pack(), tmp_path / "exported")
+    manifest = json.loads((tmp_path / "exported/gallery.json").read_text(encoding="utf-8"))
+    manifest["settings"]["threshold"] = given
+    for version, expected in ((1, kept), (2, given)):
+        (tmp_path / "exported/gallery.json").write_text(json.dumps(manifest | {"version": version}))
+        assert read_folder(tmp_path / "exported").settings.threshold == expected
 
 
 def test_a_kill_during_the_migration_loses_nothing(tmp_path):

@@ -18,6 +18,7 @@ from eigenfaces.runtime.progress import Progress
 from eigenfaces.sources.folders import contents
 from eigenfaces.sources.inputs import Failure
 from eigenfaces.sources.names import clean_name
+from eigenfaces.store.migration import migrated_settings
 
 MAX_SIDE_FILE_BYTES = 256 * 2**20
 
@@ -66,7 +67,8 @@ def _manifest(root: Path) -> tuple[Settings, Framing, dict[str, str], set[str]]:
         if manifest["format"] != FORMAT:
             raise ValueError
         if (version := manifest["version"]) <= VERSION:
-            settings = Settings.from_stored(dict(manifest["settings"]))
+            stored = dict(manifest["settings"])
+            settings = Settings.from_stored(migrated_settings(stored) if version == 1 else stored)
             framing = Framing.from_settings(manifest["framing"], lambda: _read(root / DETECTOR))
             names = {_composed(folder): clean_name(name) for folder, name in manifest["names"].items()}
             learned = set(map(_composed, manifest["learned"]))

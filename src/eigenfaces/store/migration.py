@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 from eigenfaces.store.checksums import checksum
 from eigenfaces.store.records import Records, digest
@@ -51,6 +52,14 @@ def migrate_format_1(connection: sqlite3.Connection, location: Path) -> Records:
     for table in _OLD_TABLES:
         run(f"DROP TABLE old_{table}")
     records = Records(connection, location)
-    records.save_settings(settings | {"last_person": max(records.names(), default=0)})
+    records.save_settings(migrated_settings(settings) | {"last_person": max(records.names(), default=0)})
     records.seal()
     return records
+
+
+def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Format 1's settings, without a raw threshold for `local`, which returns to its false-accept rate.
+
+    Its scores are higher now, so the old threshold would name strangers.
+    """
+    return settings | {"threshold": None} if settings.get("method") == "local" else settings
