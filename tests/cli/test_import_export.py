@@ -42,7 +42,9 @@ def assert_alike(copy, original, probes, tolerance=1e-5):
     (*found, matches), (*expected, originals) = state(copy, probes), state(original, probes)
     assert found == expected
     for match, first in zip(matches, originals, strict=True):
-        numbers = {key: pytest.approx(first[key], rel=tolerance) for key in ("score", "threshold", "residual")}
+        numbers = {
+            key: pytest.approx(first[key], rel=tolerance) for key in ("score", "threshold", "residual")
+        }
         assert match == first | numbers
     return matches
 
