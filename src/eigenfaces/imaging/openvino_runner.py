@@ -28,7 +28,8 @@ class OpenVINORunner:
     """A thread-safe Runner, which loads nothing before its first use.
 
     It leaves the work to `fallback` where OpenVINO is absent or fails, or `is_right` rejects its answers.
-    With `grey`, it takes grey images of any size. `may_round` allows bfloat16, where the CPU has it.
+    With `grey`, it takes grey images of that (height, width), where -1 means any. `may_round`
+    allows bfloat16, where the CPU has it.
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class OpenVINORunner:
         fallback: Runner,
         is_right: Callable[[Runner], bool],
         *,
-        grey: bool = False,
+        grey: tuple[int, int] | None = None,
         may_round: bool = False,
     ) -> None:
         self._file, self._output_names, self._fallback, self._is_right = (
@@ -87,7 +88,9 @@ class OpenVINORunner:
         # What was compiled for another version or processor is of no use.
         processor = core.get_property("CPU", "FULL_DEVICE_NAME")
         checksum = partial(_checksum, f"{openvino.__version__} {processor} {precision} {self._grey}")
-        path = _cache_folder() / f"{zlib.crc32(self._file):08x}.compiled"
+        path = (
+            _cache_folder() / f"{zlib.crc32(repr(self._grey).encode(), zlib.crc32(self._file)):08x}.compiled"
+        )
         with suppress(OSError, RuntimeError), path.open("rb") as file:
             if file.read(4) == checksum(exported := file.read()):
                 return core.import_model(exported, "CPU", settings)
@@ -105,10 +108,10 @@ class OpenVINORunner:
         # SFace's file lists weights that it no longer uses as further inputs.
         image = model.get_parameters()[0]
         if self._grey:
-            model.reshape([1, 3, -1, -1])
+            model.reshape([1, 3, *self._grey])
             # Convolving three equal channels is convolving one with the sum of their weights.
             (entry,) = image.output(0).get_target_inputs()
-            first_layer, image = entry.get_node(), operations.parameter([1, 1, -1, -1], np.uint8)
+            first_layer, image = entry.get_node(), operations.parameter([1, 1, *self._grey], np.uint8)
             weights = operations.reduce_sum(first_layer.input_value(1), [1], keep_dims=True)
             first_layer.input(0).replace_source_output(operations.convert(image, np.float32).output(0))
             first_layer.input(1).replace_source_output(weights.output(0))

@@ -22,7 +22,7 @@ _TURNED_SIDE = 448
 # Where the scan finds a face this narrow, it has probably missed smaller ones.
 _SMALL_FACE = 20
 # Beside a large face, this scale will do for the scan: smaller bystanders could not be recognised.
-_BYSTANDER_SCALE = 0.7
+_BYSTANDER_SCALE = 0.6
 # The lowest score that earns a close look, and how many such looks a scan may take.
 _FAINT, _MOST_FAINT = 0.06, 5
 _CLOSE_SIDE = 96
@@ -36,8 +36,7 @@ _QUARTER_TURNS = (90, -90, 180)
 
 class YuNet:
     def __init__(self, file: bytes) -> None:
-        self._scan = YuNetNetwork(file, large=True)
-        self._overview, self._retry, self._close = (YuNetNetwork(file) for _ in range(3))
+        self._scan, self._overview, self._retry, self._close = (YuNetNetwork(file) for _ in range(4))
 
     def find(self, picture: Picture) -> list[Detection]:
         faces = self._confirmed(picture, self._candidates(picture))
@@ -77,7 +76,7 @@ class YuNet:
         plain = [face for face in found if face.confidence >= _PLAIN]
         if side <= _OVERVIEW_SIDE * (2 if any(face.box[2] > side / 4 for face in plain) else 1):
             return found  # All that it can have missed is a bystander too small to recognise.
-        if plain:
+        if any(face.confidence >= _SURE for face in found):
             scale = min(scale, _BYSTANDER_SCALE)
         found += self._scanned(picture, scale, degrees)
         narrowest = min((min(face.box[2:]) for face in found if face.confidence >= _SURE), default=math.inf)

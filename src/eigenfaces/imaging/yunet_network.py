@@ -1,5 +1,7 @@
 """The YuNet network (Wu, Peng and Yu, 2023): from a grey view to boxes, landmarks and scores."""
 
+from collections import Counter
+
 import numpy as np
 
 from eigenfaces.errors import StoreError
@@ -11,8 +13,10 @@ from eigenfaces.imaging.runner import OpenCVRunner, Runner, fixed_pattern
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
 CANDIDATE = 0.4
-# Loading OpenVINO takes about as long as it saves on this many pixels.
-_WORTH_OPENVINO = 1_500_000
+# Loading OpenVINO takes about as long as it saves on this many pixels; each run saves some pixels' worth too.
+_WORTH_OPENVINO, _PIXELS_A_RUN = 1_500_000, 20_000
+# On a small view, allowing any shape costs as much as the network. So common ones get a copy of their own.
+_SMALL_VIEW, _COMMON_RUNS, _MOST_SHAPES = 160_000, 50, 4
 # The two runtimes differ in the last digits. Rounded to this share of a pixel, they cut the same crop.
 _PRECISION = 1 / 8
 
@@ -20,16 +24,17 @@ _PRECISION = 1 / 8
 class YuNetNetwork:
     """The network for views of about one size, since changing the size can take longer than a run.
 
-    If the views are `large`, it moves to OpenVINO once there has been enough work to repay loading that.
+    It moves to OpenVINO once there has been enough work to repay loading that.
     """
 
-    def __init__(self, file: bytes, *, large: bool = False) -> None:
+    def __init__(self, file: bytes) -> None:
         # A gallery may come from anyone, and model readers are not made for hostile files.
         if not is_known("yunet", file):
             raise StoreError("the gallery's copy of the face detector is damaged")
-        self._opencv = OpenCVRunner(file, "input", _OUTPUTS)
-        self._openvino = OpenVINORunner(file, _OUTPUTS, self._opencv, self._agrees_with_opencv, grey=True)
-        self._large, self._pixels_seen = large, 0
+        self._file, self._opencv = file, OpenCVRunner(file, "input", _OUTPUTS)
+        self._any_shape = self._on_openvino((-1, -1))
+        self._by_shape: dict[tuple[int, int], Runner] = {}
+        self._runs, self._work = Counter[tuple[int, int]](), 0
 
     def detect(self, grey: np.ndarray, back: np.ndarray, lowest_score: float = CANDIDATE) -> list[Detection]:
         """The view's faces, the surest first. `back` (2, 3) takes the view to the picture.
@@ -54,7 +59,7 @@ class YuNetNetwork:
         height, width = (side + -side % _STRIDES[-1] for side in grey.shape)
         padded = np.zeros((height, width), np.uint8)
         padded[: grey.shape[0], : grey.shape[1]] = grey
-        outputs, found = self._runner(grey.size)(padded), [np.empty((0, 15))]
+        outputs, found = self._runner((height, width))(padded), [np.empty((0, 15))]
         for index, stride in enumerate(_STRIDES):
             face, present, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
             squared_scores = (face * present).ravel()
@@ -66,11 +71,21 @@ class YuNetNetwork:
                 found.append(np.column_stack([np.hstack(places) * stride, np.sqrt(squared_scores[cells])]))
         return np.concatenate(found)
 
-    def _runner(self, pixels: int) -> Runner:
-        is_worth_it = self._large and self._pixels_seen >= _WORTH_OPENVINO
-        self._pixels_seen += pixels
-        return self._openvino if is_worth_it else self._opencv
+    def _runner(self, shape: tuple[int, int]) -> Runner:
+        self._runs[shape] += 1
+        if self._work < _WORTH_OPENVINO:
+            self._work += shape[0] * shape[1] + _PIXELS_A_RUN
+            return self._opencv
+        is_common = self._runs[shape] >= _COMMON_RUNS and shape[0] * shape[1] <= _SMALL_VIEW
+        if is_common and shape not in self._by_shape and len(self._by_shape) < _MOST_SHAPES:
+            self._by_shape[shape] = self._on_openvino(shape)
+        return self._by_shape.get(shape, self._any_shape)
 
-    def _agrees_with_opencv(self, run: Runner) -> bool:
-        pairs = zip(run(fixed_pattern(64)), self._opencv(fixed_pattern(64)), strict=True)
-        return all(np.allclose(ours, theirs, atol=1e-3) for ours, theirs in pairs)
+    def _on_openvino(self, shape: tuple[int, int]) -> Runner:
+        pattern = np.resize(fixed_pattern(64), [64 if side < 0 else side for side in shape])
+
+        def agrees_with_opencv(run: Runner) -> bool:
+            pairs = zip(run(pattern), self._opencv(pattern), strict=True)
+            return all(np.allclose(ours, theirs, atol=1e-3) for ours, theirs in pairs)
+
+        return OpenVINORunner(self._file, _OUTPUTS, self._opencv, agrees_with_opencv, grey=shape)
