@@ -23,6 +23,7 @@ _TURNED_SIDE = 448
 _SMALL_FACE = 20
 # Beside a large face, this scale will do for the scan: smaller bystanders could not be recognised.
 _BYSTANDER_SCALE = 0.6
+_MEDIUM_SIDE = 640
 # The lowest score that earns a close look, and how many such looks a scan may take.
 _FAINT, _MOST_FAINT = 0.06, 5
 _CLOSE_SIDE = 96
@@ -72,6 +73,12 @@ class YuNet:
     def _candidates(self, picture: Picture, degrees: float = 0) -> list[Detection]:
         """What may be faces, if heads are tilted by `degrees`."""
         side, scale = max(picture.size), search_scale(picture.size)
+        if 2 * _OVERVIEW_SIDE < side <= _MEDIUM_SIDE:
+            # The scan for bystanders is so small here that it shows the subject too, and spares the overview.
+            found = self._scanned(picture, _BYSTANDER_SCALE, degrees)
+            sure = [face.box[2] for face in found if face.confidence >= _SURE]
+            if sure and max(sure) > side / 8 and min(sure) * _BYSTANDER_SCALE >= _SMALL_FACE:
+                return found
         found = self._overview.detect(*view(picture, _OVERVIEW_SIDE / side, degrees))
         plain = [face for face in found if face.confidence >= _PLAIN]
         if side <= _OVERVIEW_SIDE * (2 if any(face.box[2] > side / 4 for face in plain) else 1):
