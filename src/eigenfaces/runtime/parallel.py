@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 _MAX_THREADS = 8
 # Quicker work than this is mostly Python, and threads would only fight over the interpreter's lock.
-_WORTH_A_THREAD = 0.00015
+_WORTH_A_THREAD = 0.0004
 _TIMED_ITEMS = 8
 # Quick items go to a thread in batches that take about this long, to spread the cost of handing them over.
 _BATCH_SECONDS, _MAX_BATCH = 0.002, 12
