@@ -27,6 +27,8 @@ from eigenfaces.sources.names import clean_name
 from eigenfaces.sources.naming import NamesFrom
 
 NO_NAME = "nothing says who this is; give a name, or a folder with a sub-folder for each person"
+# The features of more crops than this would not stay in memory until the fit, so it describes them itself.
+_DESCRIBED_CROPS = 1400
 
 
 def labelled(
@@ -79,8 +81,10 @@ def enrol(
         intake = Intake(writer, setup, stills, report, choice, not dry_run, keeps_features=not job.memory)
         # Pixels cannot tell a poor picture or a second person from another light.
         can_check = setup.framing.landmarks is not None and not setup.extractor.is_pixels
+        needs_features = setup.extractor.is_stored or setup.framing.mode == "photos"
+        describes = can_check and (needs_features or len(stills) <= _DESCRIBED_CROPS)
         reader = SubjectReader(
-            setup.framing, setup.extractor if can_check else None, box, number, to_keep=True
+            setup.framing, setup.extractor if describes else None, box, number, to_keep=True
         )
         _read(intake, reader, job)
         if not intake.is_empty:

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
+import numpy as np
+
 from eigenfaces.errors import InputError
 from eigenfaces.gallery import editing
 from eigenfaces.gallery.change import Change, person_named
@@ -215,14 +217,14 @@ class Gallery:
 
         return watch(self.snapshot, source, None if annotate is None else Path(annotate), progress)
 
-    def learn(self, matches: Iterable[Match]) -> list[Match]:
+    def learn(self, matches: Match | Iterable[Match]) -> list[Match]:
         """Add the nearly certain matches to their people, and open a person for each stranger who recurs.
 
         Returns the matches, with `learned` set on those that were added. `unlearn` takes them back.
         """
         from eigenfaces.gallery.learning import learn
 
-        matches = list(matches)
+        matches = [matches] if isinstance(matches, Match) else list(matches)
         return self._edit(lambda change: learn(change, self.snapshot(), matches))
 
     def unlearn(self, name: str | None = None, *, progress: Progress | None = None) -> int:
@@ -269,7 +271,7 @@ class Gallery:
 
         Without a name, the ids may be anybody's, or those of counter-examples.
         """
-        ids = picture if picture is None or isinstance(picture, Sequence) else [picture]
+        ids = None if picture is None else np.ravel(picture).tolist()
         return self._edit(lambda change: editing.forget(change, name, ids), progress)
 
     def refit(

@@ -7,8 +7,8 @@ from eigenfaces.gallery.enrolment_report import Enrolment
 from eigenfaces.gallery.writer import Writer
 from eigenfaces.recognition.snapshot import until_current
 
-# Past this many people, only `info` looks for one person under two names.
-_MOST_COMPARED_PEOPLE = 2000
+# Past this many people, or new ones, only `info` looks for one person under two names.
+_MOST_COMPARED_PEOPLE, _MOST_NEW_PEOPLE = 2000, 200
 
 
 def review(writer: Writer, report: Enrolment, labels: Sequence[str], dry_run: bool) -> None:
@@ -29,6 +29,8 @@ def review(writer: Writer, report: Enrolment, labels: Sequence[str], dry_run: bo
             report.notes.append(f"{' and '.join(alike)} differ only by case; {merge}.")
     if dry_run:
         report.pictures, report.counter_example_ids = {}, []
+        return
+    if len(report.added) > _MOST_NEW_PEOPLE:
         return
     for first, second in until_current(lambda: writer.loader.snapshot().look_alikes(report.added)):
         report.notes.append(f"{first} and {second} look like one person; {merge}.")
