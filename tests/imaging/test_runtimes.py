@@ -73,15 +73,18 @@ def test_opencv_serves_without_openvino(expected, tmp_path):
 
 @needs_openvino
 def test_answers_that_fail_their_check_are_not_used(yunet):
-    runner = OpenVINORunner(yunet.read_bytes(), ["cls_8"], lambda _: "fallback", lambda _: False, grey=True)
+    runner = OpenVINORunner(
+        yunet.read_bytes(), ["cls_8"], lambda _: "fallback", lambda _: False, grey=(-1, -1)
+    )
     assert runner(FACE[:96, :96, 0]) == "fallback"
 
 
 @needs_openvino
-def test_a_scan_finds_the_same_faces_on_both_runtimes(yunet, monkeypatch):
-    network, view = YuNetNetwork(yunet.read_bytes(), large=True), (data.astronaut()[:500, :, 1], np.eye(2, 3))
+@pytest.mark.parametrize(("side", "runs"), [(500, 7), (320, 55)], ids=["any shape", "one common shape"])
+def test_a_scan_finds_the_same_faces_on_both_runtimes(yunet, monkeypatch, side, runs):
+    network, view = YuNetNetwork(yunet.read_bytes()), (data.astronaut()[:side, :side, 1], np.eye(2, 3))
     (first,) = network.detect(*view)
-    for _ in range(7):
+    for _ in range(runs):
         network.detect(*view)
     monkeypatch.setattr(OpenCVRunner, "__call__", None)
     (later,) = network.detect(*view)

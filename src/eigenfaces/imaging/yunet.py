@@ -21,8 +21,8 @@ _OVERVIEW_SIDE, _RETRY_SIDE = 128, 160
 _TURNED_SIDE = 448
 # Where the scan finds a face this narrow, it has probably missed smaller ones.
 _SMALL_FACE = 20
-# Beside a large face, this scale will do for the scan: smaller bystanders could not be recognised.
-_BYSTANDER_SCALE = 0.6
+# Beside a large face, this scale will do for the scan. At 0.6, faces 30 pixels wide are lost.
+_BYSTANDER_SCALE = 0.7
 _MEDIUM_SIDE = 640
 # The lowest score that earns a close look, and how many such looks a scan may take.
 _FAINT, _MOST_FAINT = 0.06, 5
