@@ -10,9 +10,9 @@ from eigenfaces.runtime.parallel import ordered_map
 
 @pytest.fixture(autouse=True)
 def all_work_is_slow(monkeypatch):
-    """Every item seems to take a millisecond, so two go by before the threads start, and two make a batch."""
+    """Every item seems to take 1.7 ms, so two go by before the threads start, and two make a batch."""
     monkeypatch.setattr(
-        parallel, "time", SimpleNamespace(perf_counter=itertools.count(0, 2**-10 * 1.1).__next__)
+        parallel, "time", SimpleNamespace(perf_counter=itertools.count(0, 2**-10 * 1.75).__next__)
     )
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
 

@@ -43,7 +43,8 @@ def ordered_map(
         recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
         for item in remaining:
             start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
-            result = function(item)
+            with blas.serial_blas():  # as on the threads, since the number of BLAS threads changes its rounding
+                result = function(item)
             recent.append(time.perf_counter() - start)
             yield result
             # Going by the quickest of several ignores a first call's imports.
