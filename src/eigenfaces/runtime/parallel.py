@@ -43,7 +43,8 @@ def ordered_map(
         recent: deque[float] = deque(maxlen=_TIMED_ITEMS)
         for item in remaining:
             start = time.perf_counter()  # on Windows, `thread_time` ticks only every 16 ms
-            with blas.serial_blas():  # as on the threads, since the number of BLAS threads changes its rounding
+            # As on the threads, since the number of BLAS threads changes its rounding.
+            with blas.serial_blas():
                 result = function(item)
             recent.append(time.perf_counter() - start)
             yield result
