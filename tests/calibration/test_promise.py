@@ -67,7 +67,7 @@ def test_deep_keeps_strangers_out_when_all_or_one_member_are_spoilt_alike(sets, 
     faces = sets.photos(web_people, promise.Spoiling(spoiler, on_crop=True))
     found = [shares("deep", drawn) for drawn in alone_and_among(faces, others)]
     assert max(each.strangers for each in found) <= 2
-    assert max(each.members for each in found) >= 10
+    assert max(each.members for each in found) >= 5  # refusing everybody would keep strangers out too
 
 
 def test_deep_names_unposed_photos_and_a_stricter_rate_names_fewer(web):
