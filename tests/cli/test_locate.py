@@ -28,7 +28,9 @@ def scene(people, tmp_path):
 
 
 @pytest.mark.parametrize("method", METHOD_NAMES)
-def test_a_gallery_of_any_method_finds_and_judges_a_face(run, people, scene, tmp_path, method):
+def test_a_gallery_of_any_method_finds_and_judges_a_face(run, people, scene, tmp_path, method, request):
+    if method == "deep":
+        request.getfixturevalue("sface")
     result = run("locate", enrol(tmp_path / "g.gallery", people, method), scene, "--json")
     (line,) = result.lines
     np.testing.assert_allclose(line["box"], BOX, atol=8)
